@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(ParaConv VERSION 0.1.0 LANGUAGES C)
+
+option(PARACONV_CUDA "Build the CUDA back end where nvcc is found" ON)
+option(PARACONV_PLUGIN "Build the ParaView plugin where ParaView is found" ON)
+option(PARACONV_TESTS "Build the tests" ON)
+option(PARACONV_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+# Gives a target the project's warnings.
+function(paraconv_warnings target)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wshadow>)
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${PARACONV_WERROR})
+endfunction()
+
+if(PARACONV_TESTS)
+  enable_testing()
+endif()
+
+add_subdirectory(core)

@@ -1,0 +1,61 @@
+/* Arithmetic on boxes of samples. */
+#ifndef PARACONV_BOX_H
+#define PARACONV_BOX_H
+
+#include "paraconv.h"
+
+#include <stdbool.h>
+
+static inline int64_t pc_min(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t pc_max(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t pc_ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+static inline int64_t pc_round_up(int64_t a, int64_t b) { return pc_ceil_div(a, b) * b; }
+
+static inline int64_t pc_box_size(const paraconv_box *box, int axis) {
+  return box->end[axis] - box->begin[axis];
+}
+
+static inline bool pc_box_empty(const paraconv_box *box) {
+  return box->end[0] <= box->begin[0] || box->end[1] <= box->begin[1] ||
+         box->end[2] <= box->begin[2];
+}
+
+static inline int64_t pc_box_volume(const paraconv_box *box) {
+  return pc_box_empty(box) ? 0 : pc_box_size(box, 0) * pc_box_size(box, 1) * pc_box_size(box, 2);
+}
+
+static inline paraconv_box pc_box_intersection(const paraconv_box *a, const paraconv_box *b) {
+  paraconv_box both;
+  for (int axis = 0; axis < 3; axis++) {
+    both.begin[axis] = pc_max(a->begin[axis], b->begin[axis]);
+    both.end[axis] = pc_min(a->end[axis], b->end[axis]);
+  }
+  return both;
+}
+
+static inline bool pc_box_contains(const paraconv_box *outer, const paraconv_box *inner) {
+  for (int axis = 0; axis < 3; axis++)
+    if (inner->begin[axis] < outer->begin[axis] || inner->end[axis] > outer->end[axis])
+      return false;
+  return true;
+}
+
+/* Cuts `box` less `hole`, which lies within it, into disjoint boxes. Returns how many. */
+static inline int pc_box_subtract(const paraconv_box *box, const paraconv_box *hole,
+                                  paraconv_box rest[6]) {
+  paraconv_box left = *box;
+  int count = 0;
+  for (int axis = 2; axis >= 0; axis--) {
+    if (left.begin[axis] < hole->begin[axis]) {
+      rest[count] = left;
+      rest[count++].end[axis] = left.begin[axis] = hole->begin[axis];
+    }
+    if (left.end[axis] > hole->end[axis]) {
+      rest[count] = left;
+      rest[count++].begin[axis] = left.end[axis] = hole->end[axis];
+    }
+  }
+  return count;
+}
+
+#endif
