@@ -86,6 +86,7 @@ def create(name, upstream, **properties):
     """The filter `name` after a proxy or a data object, on the device under test."""
     if not hasattr(upstream, "SMProxy"):
         upstream = source(upstream)
+    upstream.UpdatePipeline()  # ParaView takes default arrays from the input's last update
     proxy = getattr(simple, name)(Input=upstream)
     if "Device" in proxy.ListProperties():
         proxy.Device = DEVICE
