@@ -1,0 +1,82 @@
+/* Subfilter stress, energy and flux against the direct sums. */
+#include "random_problem.h"
+#include "reference.h"
+
+static problem *stress_problem(int64_t number) {
+  static const family KINDS[] = {SMALL_RADIUS, MIXED_RADII, DENSE_CUBE, SPHERE, MEDIUM_RADIUS};
+  problem *p = random_kernel(KINDS[number / 2 % LENGTH(KINDS)], number < 10 ? 7 : random_axes(),
+                             number % 2 + 2 * random_int(0, 7));
+  make_weights_positive(p);
+  p->kernel.normalize = 1;
+  p->plan.operation = PARACONV_SUBFILTER_STRESS;
+  if (number >= 10 && one_in(4))
+    p->plan.input_type = (paraconv_type)random_int(PARACONV_INT8, PARACONV_UINT32);
+  p->plan.components = 3;
+  random_grid(p, number < 2 || one_in(16));
+  for (int axis = 0; axis < 3; axis++)
+    p->plan.spacing[axis] = random_real(0.1, 2) * (one_in(4) ? -1 : 1);
+  random_values(p);
+  return p;
+}
+
+static void check_anyhow(const problem *p) {
+  const setup how = random_setup(p);
+  check_problem(p, &how);
+}
+
+TEST_CASES(stress, of_a_velocity, 40) { check_anyhow(stress_problem(number)); }
+
+TEST_CASES(stress, with_a_density, 24) {
+  problem *p = stress_problem(number);
+  add_weight(p);
+  check_anyhow(p);
+}
+
+TEST_CASES(stress, with_masks, 32) {
+  problem *p = stress_problem(number + 2);
+  add_random_masks(p);
+  check_anyhow(p);
+}
+
+TEST_CASES(stress, one_nan_component_makes_the_sample_missing, 8) {
+  problem *p = stress_problem(number + 2);
+  sprinkle(p, NAN);
+  check_anyhow(p);
+}
+
+TEST_CASES(stress, on_stretched_axes, 20) {
+  problem *p = stress_problem(10 * (number / 4 + 1) + number % 4);
+  use_world_units(p, true);
+  p->kernel.units = (paraconv_units)(number % 3 > 0);
+  check_anyhow(p);
+}
+
+TEST_CASES(stress, on_a_rotated_grid, 4) {
+  static const double ROTATION[9] = {0.36, 0.48, -0.8, -0.8, 0.6, 0, 0.48, 0.64, 0.6};
+  problem *p = stress_problem(number + 2);
+  memcpy(p->plan.direction, ROTATION, sizeof ROTATION);
+  check_anyhow(p);
+}
+
+TEST_CASES(stress, a_mean_flow_of_1000_does_not_cancel_it_away, 4) {
+  problem *p = new_problem(40, 40, 20);
+  p->plan.operation = PARACONV_SUBFILTER_STRESS;
+  p->plan.components = 3;
+  const bool shear_layer = number % 2;
+  random_values(p);
+  FOR_EACH_SAMPLE(at, p->plan.domain) {
+    for (int c = 0; c < 3; c++)
+      p->input[3 * index_in(p->plan.domain, at) + c] =
+          (float)((shear_layer && at[1] < 20 ? -1000 : 1000) + random_real(-1, 1));
+  }
+  if (number >= 2)
+    add_weight(p);
+  expectation e = expect(p);
+  /* The jump has a stress of 1e6. Away from it, hold to the size of the fluctuations. */
+  FOR_EACH_SAMPLE(at, e.box) {
+    for (int pair = 0; pair < 6 && (at[1] < 15 || at[1] > 24); pair++)
+      e.bounds[STRESS][6 * index_in(e.box, at) + pair] = 1e-4;
+  }
+  const outcome got = run_problem(p, NULL);
+  check_outcome(p, &e, &got);
+}
