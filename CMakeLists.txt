@@ -5,6 +5,7 @@ option(PARACONV_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(PARACONV_PLUGIN "Build the ParaView plugin where ParaView is found" ON)
 option(PARACONV_TESTS "Build the tests" ON)
 option(PARACONV_WERROR "Treat warnings as errors" OFF)
+set(PARACONV_SANITIZE "" CACHE STRING "Sanitizers for C and C++, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -19,6 +20,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+if(PARACONV_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${PARACONV_SANITIZE}>"
+                      "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=${PARACONV_SANITIZE})
+endif()
+
 # Gives a target the project's warnings.
 function(paraconv_warnings target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wshadow>)
@@ -30,3 +37,7 @@ if(PARACONV_TESTS)
 endif()
 
 add_subdirectory(core)
+
+if(PARACONV_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -174,7 +174,9 @@ static void execute(call *c, const paraconv_plan *plan) {
 
 outcome try_problem(const problem *p, const setup *how) {
   call *c = SCRATCH(call, 1);
-  *c = (call){.problem = *p, .setup = how ? *how : (setup){0}};
+  c->problem = *p;
+  if (how)
+    c->setup = *how;
   describe_on_failure(print_call, c);
   outcome *out = &c->outcome;
   out->report.struct_size = sizeof out->report;
