@@ -2,8 +2,8 @@
 #include "weights_reader.h"
 
 static const struct {
-  const char *from;
-  const char *to; /* at most half as long again: see PC_CLEAN_SIZE */
+  char from[4];
+  char to[4]; /* at most half as long again: see PC_CLEAN_SIZE */
 } REPLACEMENTS[] = {
     {"\r\n", "\n"},    {"\r", "\n"},      {"\ufeff", ""},    {"\u200b", ""},    {"\u2212", "-"},
     {"\u2010", "-"},   {"\u2011", "-"},   {"\u2012", "-"},   {"\u2013", "-"},   {"\u00a0", " "},
@@ -23,7 +23,7 @@ static const char *replacement(pc_span *text, bool after_digit) {
   if (*text->begin != '\r' && (unsigned char)*text->begin < 0x80)
     return NULL;
   for (size_t i = 0; i < sizeof REPLACEMENTS / sizeof *REPLACEMENTS; i++) {
-    if (*text->begin != *REPLACEMENTS[i].from || !starts_with(*text, REPLACEMENTS[i].from))
+    if (!starts_with(*text, REPLACEMENTS[i].from))
       continue;
     if (after_digit && pc_is_digit(*REPLACEMENTS[i].to))
       return NULL; /* one and a half must not become 11/2 */

@@ -61,7 +61,7 @@ static void make_custom(const problem *p, reference_kernel *kernel) {
 static void make_dense(const problem *p, reference_kernel *kernel) {
   (p->kernel.shape == PARACONV_SPHERE ? make_sphere : make_custom)(p, kernel);
   const bool normalise = p->kernel.shape == PARACONV_SPHERE || p->kernel.normalize;
-  const double divisor = normalise ? kernel_sum(p, kernel, NULL, false) : 1;
+  const double divisor = normalise ? kernel_sum(p, kernel, p->plan.domain.begin, false) : 1;
   for (int64_t i = 0; i < volume_of(kernel->reach); i++)
     note_weight(kernel, kernel->dense[i] /= divisor);
 }
