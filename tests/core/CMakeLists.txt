@@ -18,11 +18,11 @@ endif()
 
 # Adds the test core.NAME.DEVICE for each device, which runs the named groups of a program.
 function(paraconv_add_core_test name program)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "DEVICES;GROUPS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "DEVICES;GROUPS;ENVIRONMENT")
   foreach(device IN LISTS arg_DEVICES)
     add_test(NAME core.${name}.${device} COMMAND ${program} ${device} ${arg_GROUPS})
     set_tests_properties(core.${name}.${device} PROPERTIES
-      SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "core;${device}")
+      SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "core;${device}" ENVIRONMENT "${arg_ENVIRONMENT}")
   endforeach()
 endfunction()
 
@@ -31,7 +31,16 @@ add_executable(core_tests EXCLUDE_FROM_ALL ${tests})
 target_link_libraries(core_tests PRIVATE core_test_support paraconv)
 paraconv_warnings(core_tests)
 
-foreach(group IN ITEMS sums missing world stress tiles)
+foreach(group IN ITEMS sums missing world stress tiles properties load)
   paraconv_add_core_test(${group} core_tests DEVICES cpu gpu GROUPS ${group})
 endforeach()
-paraconv_add_core_test(known core_tests DEVICES cpu gpu GROUPS known kept)
+paraconv_add_core_test(known core_tests DEVICES cpu gpu GROUPS known kept refusals)
+paraconv_add_core_test(text core_tests DEVICES cpu GROUPS text)
+paraconv_add_core_test(no_gpu core_tests DEVICES cpu GROUPS no_gpu
+                       ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+
+add_test(NAME core.locale.compile COMMAND localedef -i de_DE -f UTF-8 ./de_DE.UTF-8)
+paraconv_add_core_test(locale core_tests DEVICES cpu GROUPS locale
+                       ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
+set_tests_properties(core.locale.compile PROPERTIES FIXTURES_SETUP locale LABELS "core;cpu")
+set_tests_properties(core.locale.cpu PROPERTIES FIXTURES_REQUIRED locale)

@@ -14,6 +14,9 @@ static const char USAGE[] =
 
 enum { EXIT_USAGE = 2, EXIT_SKIPPED = 77, MOST_FAILURES_SHOWN = 3, MOST_NAMES = 64 };
 
+/* These need gigabytes, or an environment that ctest gives them. */
+static const char *const ONLY_BY_NAME[] = {"huge.", "locale.", "no_gpu."};
+
 typedef struct selection {
   const char *program;
   const char *names[MOST_NAMES];
@@ -72,6 +75,9 @@ static bool is_selected(const selection *chosen, const test *entry) {
   for (int i = 0; i < chosen->name_count; i++)
     if (strncmp(entry->name, chosen->names[i], strlen(chosen->names[i])) == 0)
       return true;
+  for (int64_t i = 0; i < LENGTH(ONLY_BY_NAME); i++)
+    if (strncmp(entry->name, ONLY_BY_NAME[i], strlen(ONLY_BY_NAME[i])) == 0)
+      return false;
   return chosen->name_count == 0;
 }
 

@@ -1,0 +1,155 @@
+/* Cancelling, long use, several threads, and a field past 2^31 samples. */
+#include "random_problem.h"
+#include "reference.h"
+
+#include <malloc.h>
+#include <pthread.h>
+
+typedef struct progress_log {
+  pthread_t thread;
+  double cancel_from;
+  double last;
+  int calls;
+  int calls_after_cancelling;
+  bool cancelled;
+  bool orderly;
+} progress_log;
+
+static int log_progress(void *user, double fraction) {
+  progress_log *log = user;
+  log->orderly &=
+      fraction >= log->last && fraction <= 1 && pthread_equal(log->thread, pthread_self());
+  log->last = fraction;
+  log->calls++;
+  log->calls_after_cancelling += log->cancelled;
+  log->cancelled |= fraction >= log->cancel_from;
+  return log->cancelled;
+}
+
+TEST(load, progress_rises_and_cancelling_stops_between_tiles) {
+  problem *p = new_problem(128, 128, 128);
+  random_values(p);
+  progress_log log = {.thread = pthread_self(), .cancel_from = 2, .orderly = true};
+  const setup how = {
+      .threads = 1, .memory_limit = 1 << 20, .progress = log_progress, .progress_user = &log};
+  const outcome whole = run_problem(p, &how);
+  CHECK(log.orderly && log.calls > 2 && log.last > 0.5);
+
+  log = (progress_log){.thread = pthread_self(), .cancel_from = 0.01, .orderly = true};
+  const outcome stopped = try_problem(p, &how);
+  CHECK_FAILS(stopped.status, PARACONV_CANCELLED, "cancel");
+  CHECK(log.orderly && log.calls_after_cancelling == 0);
+  const int64_t last = value_count(p) - 1;
+  CHECK(stopped.values[RESULT][last] != whole.values[RESULT][last]);
+
+  const outcome again = run_problem(p, &(setup){.memory_limit = 1 << 20});
+  check_same_bits(p, &whole, &again);
+}
+
+static int64_t host_bytes_in_use(void) {
+  const struct mallinfo2 heap = mallinfo2();
+  return (int64_t)(heap.uordblks + heap.hblkhd);
+}
+
+static void update_with_settings(int64_t setting) {
+  const void *mark = scratch_mark();
+  random_seed((uint64_t)setting);
+  problem *p = random_kernel((family)(setting % FAMILY_COUNT), random_axes(), setting);
+  random_types(p);
+  random_grid(p, false);
+  random_values(p);
+  run_problem(p, &(setup){.memory_limit = one_in(2) ? 0 : 64 << 20});
+  scratch_release(mark);
+}
+
+/* Buffers may grow to the largest of the settings, so memory is read after a full round of them.
+ * The slack is less than one block of malloc for each update. Other processes change what the
+ * device has free, so the test of faults counts device memory call by call instead. */
+TEST(load, a_thousand_updates_leave_the_heap_flat) {
+  enum { SETTINGS = 50, UPDATES = 1000, SLACK = 16 << 10 };
+  for (int64_t i = 0; i < 2 * SETTINGS; i++)
+    update_with_settings(i % SETTINGS);
+  const int64_t before = host_bytes_in_use();
+  for (int64_t i = 0; i < UPDATES; i++)
+    update_with_settings(i % SETTINGS);
+  const int64_t growth = host_bytes_in_use() - before;
+  CHECK_THAT(growth <= SLACK, "the heap grew by %" PRId64 " bytes", growth);
+}
+
+static void check_in_own_context(int64_t number) {
+  const setup how = {.context = new_context(back_end(), 0)};
+  for (int64_t i = 0; i < 3 * FAMILY_COUNT; i++) {
+    const void *mark = scratch_mark();
+    check_problem(random_problem((family)(i % FAMILY_COUNT), 16 + i + number), &how);
+    scratch_release(mark);
+  }
+}
+
+/* Runs back to back, so that the threads meet in the library. Kernels of one size with other
+ * weights would show a table that contexts share. */
+static void repeat_in_own_context(int64_t number) {
+  const setup how = {.context = new_context(back_end(), 0)};
+  problem *p = random_kernel(DENSE_CUBE, 7, 2);
+  p->plan.weights_storage = number ? PARACONV_STORAGE_CONSTANT : PARACONV_STORAGE_AUTOMATIC;
+  p->plan.domain = box_of(20, 16, 8);
+  random_values(p);
+  const outcome first = check_problem(p, &how);
+  for (int i = 0; i < 200; i++) {
+    const outcome again = run_problem(p, &how);
+    check_same_bits(p, &first, &again);
+  }
+}
+
+typedef struct worker {
+  int64_t number;
+  uint64_t seed;
+  bool passed;
+} worker;
+
+static void *work(void *argument) {
+  worker *w = argument;
+  w->passed =
+      run_case(w->number < 2 ? repeat_in_own_context : check_in_own_context, w->number, w->seed);
+  return NULL;
+}
+
+TEST_CASES(load, two_contexts_work_from_two_threads, 3) {
+  worker workers[2];
+  pthread_t threads[2];
+  for (int i = 0; i < 2; i++) {
+    workers[i] = (worker){number, random_bits(), false};
+    CHECK(pthread_create(&threads[i], NULL, work, &workers[i]) == 0);
+  }
+  for (int i = 0; i < 2; i++)
+    pthread_join(threads[i], NULL);
+  CHECK(workers[0].passed && workers[1].passed);
+}
+
+/* Takes 4.4 GB. The kernel shifts the field by one sample on every axis, and the values have a
+ * prime period, so an index that wraps at a power of two finds another value. */
+TEST(huge, a_field_past_2_to_the_31_samples_is_right_to_its_last_slice) {
+  enum { N = 1300, MODULUS = 199 };
+  problem *p = new_problem(N, N, N);
+  p->plan.input_type = PARACONV_UINT8;
+  p->plan.output_type = PARACONV_OUTPUT_SAME_AS_INPUT;
+  use_weights(p, "[[[1 0 0] [0 0 0] [0 0 0]] [[0 0 0] [0 0 0] [0 0 0]] [[0 0 0] [0 0 0] [0 0 0]]]");
+  use_boundary(p, PARACONV_PERIODIC);
+  paraconv_plan *plan = NULL;
+  CHECK_OK(make_plan(p, &plan));
+  const paraconv_box box = p->plan.domain;
+  uint8_t *input = SCRATCH(uint8_t, volume_of(box));
+  uint8_t *result = SCRATCH(uint8_t, volume_of(box));
+  for (int64_t i = 0; i < volume_of(box); i++)
+    input[i] = (uint8_t)(1 + i % MODULUS);
+  const paraconv_view source = paraconv_dense_view(input, PARACONV_UINT8, box, 1);
+  const paraconv_job job = {.struct_size = sizeof job,
+                            .box = box,
+                            .input = {&source, 1},
+                            .result = paraconv_dense_view(result, PARACONV_UINT8, box, 1)};
+  CHECK_OK(paraconv_execute(new_context(back_end(), 0), plan, &job, NULL, LAST_ERROR));
+  for (int64_t row = 0; row < (int64_t)N * N; row++) {
+    const uint8_t *from = input + ((row / N + 1) % N * N + (row + 1) % N) * N;
+    CHECK_THAT(memcmp(result + row * N, from + 1, N - 1) == 0 && result[row * N + N - 1] == from[0],
+               "row %" PRId64 " of slice %" PRId64 " is wrong", row % N, row / N);
+  }
+}
