@@ -9,6 +9,19 @@ target_compile_definitions(paraconv_internal PRIVATE PARACONV_VERSION="${PROJECT
 target_link_libraries(paraconv_internal PUBLIC Threads::Threads m)
 set_target_properties(paraconv_internal PROPERTIES C_VISIBILITY_PRESET hidden)
 paraconv_warnings(paraconv_internal)
+# A sum must round alike in a vector loop and in its tail, so only the code decides what is fused.
+target_compile_options(paraconv_internal PRIVATE $<$<COMPILE_LANGUAGE:C>:-ffp-contract=off -fno-math-errno>)
+
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(KISSFFT QUIET IMPORTED_TARGET GLOBAL kissfft-float)
+endif()
+if(KISSFFT_FOUND)
+  target_compile_definitions(paraconv_internal PRIVATE PARACONV_HAS_KISSFFT)
+  target_link_libraries(paraconv_internal PRIVATE PkgConfig::KISSFFT)
+else()
+  message(STATUS "ParaConv: no KissFFT, so the CPU sums large dense kernels directly")
+endif()
 
 add_library(paraconv SHARED $<TARGET_OBJECTS:paraconv_internal>)
 add_library(ParaConv::paraconv ALIAS paraconv)

@@ -12,6 +12,17 @@
       return tried_; \
   } while (0)
 
+/* Makes `call`, which is due whatever went before, and keeps the first failure. Within `call`,
+ * `error` is NULL if there has been one, so that its message stays. */
+#define PC_KEEP_FIRST(status, error, call) \
+  do { \
+    paraconv_error *const saved_ = (error); \
+    (error) = (status) == PARACONV_OK ? saved_ : NULL; \
+    const paraconv_status next_ = (call); \
+    (error) = saved_; \
+    (status) = (status) == PARACONV_OK ? next_ : (status); \
+  } while (0)
+
 /* Writes the message and gives `status`. A macro, so that analysers see which status it is. */
 #define PC_FAIL(error, status, ...) (pc_set_message(error, __VA_ARGS__), (status))
 #define PC_NO_MEMORY(error, what) \

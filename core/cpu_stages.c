@@ -1,0 +1,96 @@
+/* The pointwise stages on the CPU. */
+#include "cpu.h"
+#include "view.h"
+
+/* A pointwise stage costs about this many taps for each channel. */
+enum { STAGE_COST = 64 };
+
+/* Written so that it vectorises: any value that is NaN or huge is rare. */
+#define SCAN_RUN(T, huge) \
+  do { \
+    const T *values = (const T *)view->data + offset; \
+    int odd = 0; \
+    if (stride == 1) \
+      for (int64_t i = 0; i < length; i++) \
+        odd |= !(values[i] <= (huge)) | (values[i] < -(huge)); \
+    for (int64_t i = 0; (odd || stride != 1) && i < length; i++) \
+      met |= isnan(values[i * stride])           ? PC_MET_NAN \
+             : fabs(values[i * stride]) > (huge) ? PC_MET_HUGE \
+                                                 : 0; \
+  } while (0)
+
+static int scan_segment(const pc_cpu *cpu, const void *argument, pc_segment at) {
+  (void)cpu;
+  const paraconv_view *view = argument;
+  const pc_array array = pc_view_array(view);
+  const bool packed = view->component_stride == 1 && view->stride[0] == view->components;
+  const int64_t stride = packed ? 1 : view->stride[0];
+  const int64_t length = packed ? at.length * view->components : at.length;
+  int met = 0;
+  for (int64_t c = 0; c < (packed ? 1 : view->components); c++) {
+    const int64_t offset = pc_offset(&array, at.x, at.y, at.z) + c * view->component_stride;
+    if (view->type == PARACONV_FLOAT32)
+      SCAN_RUN(float, PC_HUGE_FLOAT);
+    else
+      SCAN_RUN(double, PC_HUGE_DOUBLE);
+  }
+  return met;
+}
+
+paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_error *error) {
+  const int64_t size[3] = {pc_box_size(&view->box, 0), pc_box_size(&view->box, 1),
+                           pc_box_size(&view->box, 2)};
+  return pc_cpu_for_segments(lane, size, view->components, scan_segment, view, error);
+}
+
+/* With nothing to mask or to multiply, loading is padding. */
+static int pad_segment(const pc_cpu *cpu, const void *argument, pc_segment at) {
+  const pc_load_stage *stage = argument;
+  const pc_array *out = &stage->out;
+  const int components = stage->in.channels.components;
+  for (int c = 0; c < components; c++) {
+    const int64_t offset = pc_offset(out, at.x, at.y, at.z) + c * out->component_stride;
+    if (out->type == PARACONV_FLOAT32)
+      pc_cpu_read_float(&stage->in.value, at, c, (float *)out->data + offset);
+    else
+      pc_cpu_read_double(&stage->in.value, at, c, (double *)out->data + offset);
+  }
+  const paraconv_view written = {.data = out->data,
+                                 .type = out->type,
+                                 .stride = {out->stride[0], out->stride[1], out->stride[2]},
+                                 .component_stride = out->component_stride,
+                                 .components = components};
+  return scan_segment(cpu, &written, at);
+}
+
+static int load_segment(const pc_cpu *cpu, const void *argument, pc_segment at) {
+  (void)cpu;
+  const pc_load_stage stage = *(const pc_load_stage *)argument; /* a copy cannot alias the output */
+  int met = 0;
+  for (int64_t x = at.x; x < at.x + at.length; x++)
+    met |= pc_load_sample(&stage, x, at.y, at.z);
+  return met;
+}
+
+paraconv_status pc_cpu_load(pc_lane *lane, const pc_load_stage *stage, paraconv_error *error) {
+  const pc_channels *channels = &stage->in.channels;
+  if (channels->count == channels->components && !channels->use_marker && !channels->blank_bits)
+    return pc_cpu_for_segments(lane, stage->size, channels->count, pad_segment, stage, error);
+  return pc_cpu_for_segments(lane, stage->size, (int64_t)STAGE_COST * channels->count, load_segment,
+                             stage, error);
+}
+
+static int store_segment(const pc_cpu *cpu, const void *argument, pc_segment at) {
+  (void)cpu;
+  const pc_store_stage stage = *(const pc_store_stage *)argument;
+  int met = 0;
+  for (int64_t x = at.x; x < at.x + at.length; x++)
+    met |= stage.in.channels.stress ? pc_store_stress(&stage, x, at.y, at.z)
+                                    : pc_store_values(&stage, x, at.y, at.z);
+  return met;
+}
+
+paraconv_status pc_cpu_store(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error) {
+  return pc_cpu_for_segments(lane, stage->size, (int64_t)STAGE_COST * stage->in.channels.count,
+                             store_segment, stage, error);
+}

@@ -1,0 +1,258 @@
+/* A plan: a kernel, a grid and a field's type, checked and put into the engine's own terms. */
+#include "plan.h"
+
+#include "box.h"
+#include "status.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+paraconv_box pc_box_to_engine(const paraconv_plan *plan, const paraconv_box *box) {
+  paraconv_box ours;
+  for (int axis = 0; axis < 3; axis++) {
+    const int user = plan->user_axis[axis];
+    ours.begin[axis] = box->begin[user] - plan->options.domain.begin[user];
+    ours.end[axis] = box->end[user] - plan->options.domain.begin[user];
+  }
+  return ours;
+}
+
+paraconv_box pc_box_to_user(const paraconv_plan *plan, const paraconv_box *box) {
+  paraconv_box theirs = plan->options.domain;
+  for (int axis = 0; axis < 3; axis++) {
+    const int user = plan->user_axis[axis];
+    theirs.begin[user] = box->begin[axis] + plan->options.domain.begin[user];
+    theirs.end[user] = box->end[axis] + plan->options.domain.begin[user];
+  }
+  return theirs;
+}
+
+paraconv_status pc_take_output_box(const paraconv_plan *plan, const paraconv_box *given,
+                                   paraconv_box *box, paraconv_error *error) {
+  PC_TRY(pc_check_box(given, "output box", error));
+  *box = pc_box_to_engine(plan, given);
+  if (!pc_box_empty(box) && !pc_box_contains(&plan->output_domain, box))
+    return PC_FAIL(error, PARACONV_INVALID, "The output box reaches outside the output domain.");
+  return PARACONV_OK;
+}
+
+static void order_axes(paraconv_plan *plan, pc_axis axes[3]) {
+  const paraconv_plan_options *options = &plan->options;
+  int axis = 0;
+  for (int flat = 0; flat < 2; flat++)
+    for (int user = 0; user < 3; user++) {
+      const int64_t size = pc_box_size(&options->domain, user);
+      if ((size == 1) != flat)
+        continue;
+      plan->dimensions += !flat;
+      plan->user_axis[axis] = user;
+      plan->edge[axis] =
+          (pc_edge){size, options->boundary[user], options->centering == PARACONV_CELLS};
+      axes[axis] = (pc_axis){.edge = plan->edge[axis], .name = (char)('x' + user), .spacing = 1};
+      axis++;
+    }
+}
+
+static paraconv_status measure_axes(const paraconv_plan *plan, pc_axis axes[3],
+                                    paraconv_error *error) {
+  for (int axis = 0; axis < plan->dimensions; axis++) {
+    const int user = plan->user_axis[axis];
+    PC_TRY(pc_axis_measure(&axes[axis], plan->options.spacing[user],
+                           plan->options.coordinates[user], error));
+  }
+  return PARACONV_OK;
+}
+
+/* Whether a float holds every value of the type. */
+static bool fits_float(paraconv_type type) {
+  return type == PARACONV_FLOAT32 || paraconv_type_size(type) <= 2;
+}
+
+static void choose_types(paraconv_plan *plan) {
+  const paraconv_plan_options *options = &plan->options;
+  plan->residual_type = fits_float(options->input_type) ? PARACONV_FLOAT32 : PARACONV_FLOAT64;
+  const paraconv_type results[] = {plan->residual_type, options->input_type, PARACONV_FLOAT32,
+                                   PARACONV_FLOAT64};
+  plan->result_type = results[options->output_type];
+  const bool in_float = fits_float(options->input_type) && fits_float(plan->result_type) &&
+                        fits_float(options->weight_type) && options->operation == PARACONV_CONVOLVE;
+  plan->work_type = in_float ? PARACONV_FLOAT32 : PARACONV_FLOAT64;
+}
+
+static paraconv_status crop(paraconv_plan *plan, const pc_axis axes[3], paraconv_error *error) {
+  const pc_stencil *stencil = &plan->stencil;
+  for (int axis = 0; axis < 3; axis++) {
+    const bool cropped = plan->edge[axis].rule == PARACONV_CROP;
+    const int64_t size = plan->edge[axis].size - (cropped ? stencil->taps[axis] - 1 : 0);
+    if (size < 1)
+      return PC_FAIL(error, PARACONV_INVALID,
+                     "Crop leaves nothing along %c: the kernel has %d taps, and the grid %" PRId64
+                     " samples.",
+                     axes[axis].name, stencil->taps[axis], plan->edge[axis].size);
+    plan->output_domain.begin[axis] = cropped ? stencil->below[axis] : 0;
+    plan->output_domain.end[axis] = plan->output_domain.begin[axis] + size;
+  }
+  return PARACONV_OK;
+}
+
+static paraconv_status check_kernel_suits(const paraconv_plan *plan, bool outside_is_missing,
+                                          paraconv_error *error) {
+  const bool stress = plan->options.operation == PARACONV_SUBFILTER_STRESS;
+  if (stress && plan->stencil.sum == 0)
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "Subfilter stress needs a smoothing kernel, but this one sums to zero, as "
+                   "derivatives and the Laplacian of Gaussian do.");
+  if (stress && !pc_is_real(plan->result_type))
+    return PC_FAIL(error, PARACONV_INVALID, "Subfilter stress cannot be stored as integers.");
+  if (!plan->stencil.can_renormalize && (outside_is_missing || plan->options.weighted))
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "A kernel with negative weights, such as a derivative, cannot be renormalized, "
+                   "which %s needs.",
+                   outside_is_missing ? "the Renormalize boundary"
+                   : stress           ? "a density"
+                                      : "a weight array");
+  return PARACONV_OK;
+}
+
+static paraconv_status choose_channels(paraconv_plan *plan, paraconv_error *error) {
+  const paraconv_plan_options *options = &plan->options;
+  bool outside_is_missing = false;
+  for (int axis = 0; axis < 3; axis++)
+    outside_is_missing |=
+        plan->edge[axis].rule == PARACONV_RENORMALIZE && plan->stencil.taps[axis] > 1;
+  PC_TRY(check_kernel_suits(plan, outside_is_missing, error));
+
+  const bool rounded =
+      options->input_type == PARACONV_FLOAT32 && fabs(options->missing_marker) <= FLT_MAX;
+  const bool can_be_nan = pc_is_real(options->input_type) || options->use_missing_marker ||
+                          (options->weighted && pc_is_real(options->weight_type));
+  pc_channels *channels = &plan->channels;
+  *channels =
+      (pc_channels){.components = (int32_t)options->components,
+                    .stress = options->operation == PARACONV_SUBFILTER_STRESS,
+                    .drop_nan = can_be_nan && options->missing != PARACONV_PROPAGATE &&
+                                plan->stencil.can_renormalize,
+                    .weighted = options->weighted,
+                    .use_marker = options->use_missing_marker,
+                    .blank_bits = options->blank_bits,
+                    .marker = rounded ? (float)options->missing_marker : options->missing_marker,
+                    .kernel_sum = plan->stencil.sum};
+  channels->keep_holes = channels->drop_nan && options->missing == PARACONV_IGNORE;
+  channels->renormalize = plan->stencil.can_renormalize &&
+                          (channels->drop_nan || options->blank_bits || outside_is_missing);
+  channels->count = channels->stress ? PC_STRESS_CHANNELS : channels->components;
+  if (channels->renormalize || channels->weighted) {
+    channels->denominator = channels->count;
+    channels->denominators = channels->drop_nan && !channels->stress ? channels->components : 1;
+    channels->count += channels->denominators;
+  }
+  if (channels->stress && channels->weighted && channels->renormalize)
+    channels->mask = channels->count++;
+  return PARACONV_OK;
+}
+
+/* Moves the stencil's table into the type that the back ends compute in. */
+static paraconv_status finish_weights(paraconv_plan *plan, paraconv_error *error) {
+  pc_stencil *stencil = &plan->stencil;
+  const bool in_float = plan->work_type == PARACONV_FLOAT32;
+  if (stencil->terms == 0)
+    PC_TRY(pc_stencil_extend(stencil,
+                             pc_max(stencil->taps[0], pc_max(stencil->taps[1], stencil->taps[2])),
+                             &plan->zero_taps, error));
+  for (int64_t i = 0; i < stencil->table_size; i++)
+    if (!(fabs(stencil->table[i]) <= (in_float ? FLT_MAX : DBL_MAX)))
+      return PC_FAIL(error, PARACONV_LIMIT, "A weight of the kernel, %g, overflows a %s.",
+                     stencil->table[i], in_float ? "float: choose Double output" : "double");
+  plan->weight_bytes = stencil->table_size * paraconv_type_size(plan->work_type);
+  if (in_float) {
+    float *weights = plan->weights = malloc((size_t)plan->weight_bytes);
+    if (!weights)
+      return PC_NO_MEMORY(error, "the kernel's weights");
+    for (int64_t i = 0; i < stencil->table_size; i++)
+      weights[i] = (float)stencil->table[i];
+    free(stencil->table);
+  } else {
+    plan->weights = stencil->table;
+  }
+  stencil->table = NULL;
+  return PARACONV_OK;
+}
+
+static paraconv_status build(paraconv_plan *plan, const paraconv_kernel_options *kernel,
+                             paraconv_error *error) {
+  pc_axis samples[3];
+  order_axes(plan, samples);
+  choose_types(plan);
+
+  pc_axis world[3] = {samples[0], samples[1], samples[2]};
+  const bool in_world = kernel->units == PARACONV_WORLD;
+  if (in_world)
+    PC_TRY(measure_axes(plan, world, error));
+  else if (plan->options.operation == PARACONV_SUBFILTER_STRESS)
+    measure_axes(plan, world, &plan->no_flux); /* an error only for a job that wants the flux */
+
+  const pc_stencil_request request = {kernel, in_world ? world : samples,
+                                      plan->work_type == PARACONV_FLOAT32,
+                                      pc_is_tuned(&plan->options)};
+  PC_TRY(pc_stencil_build(&plan->stencil, &request, error));
+  PC_TRY(crop(plan, samples, error));
+  PC_TRY(choose_channels(plan, error));
+  if (plan->channels.stress && !plan->no_flux.message[0])
+    PC_TRY(pc_plan_strain(plan, world, error));
+  for (int axis = 0; axis < 3; axis++)
+    plan->options.coordinates[axis] = NULL;
+  return finish_weights(plan, error);
+}
+
+paraconv_status paraconv_plan_create(const paraconv_kernel *kernel,
+                                     const paraconv_plan_options *options, paraconv_plan **plan,
+                                     paraconv_error *error) {
+  pc_clear_message(error);
+  if (plan)
+    *plan = NULL;
+  if (!kernel || !plan)
+    return PC_FAIL(error, PARACONV_INVALID, "The kernel or the place for the plan is NULL.");
+  paraconv_plan_options given;
+  PC_TRY(pc_read_struct(&given, sizeof given, PC_SIZE_THROUGH(paraconv_plan_options, direct_only),
+                        options, "plan options", error));
+  PC_TRY(pc_check_plan_options(&given, error));
+  paraconv_plan *made = calloc(1, sizeof *made);
+  if (!made)
+    return PC_NO_MEMORY(error, "the plan");
+  made->options = given;
+  const paraconv_status status = build(made, &kernel->options, error);
+  if (status == PARACONV_OK)
+    *plan = made;
+  else
+    paraconv_plan_destroy(made);
+  return status;
+}
+
+void paraconv_plan_destroy(paraconv_plan *plan) {
+  if (!plan)
+    return;
+  free(plan->stencil.table);
+  free(plan->weights);
+  free(plan);
+}
+
+paraconv_status paraconv_plan_describe(const paraconv_plan *plan, paraconv_plan_info *info,
+                                       paraconv_error *error) {
+  pc_clear_message(error);
+  if (!plan)
+    return PC_FAIL(error, PARACONV_INVALID, "The plan is NULL.");
+  paraconv_plan_info ours = {.output_domain = pc_box_to_user(plan, &plan->output_domain),
+                             .result_type = plan->result_type,
+                             .residual_type = plan->residual_type};
+  for (int axis = 0; axis < 3; axis++) {
+    const int user = plan->user_axis[axis];
+    /* One-sided differences reach two samples inward. */
+    const int strain =
+        plan->has_flux && axis < plan->dimensions ? (pc_is_periodic(&plan->edge[axis]) ? 1 : 2) : 0;
+    ours.taps[user] = plan->stencil.taps[axis];
+    ours.halo_below[user] = plan->stencil.below[axis] + strain;
+    ours.halo_above[user] = plan->stencil.taps[axis] - 1 - plan->stencil.below[axis] + strain;
+  }
+  return pc_write_struct(info, &ours, sizeof ours, "plan info", error);
+}
