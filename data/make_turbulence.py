@@ -44,7 +44,9 @@ def to_modes(field: Field) -> Field:
 def rate(modes: Field) -> Field:
     """The Navier-Stokes equations' right-hand side, in rotational form."""
     vorticity = to_space(1j * np.cross(K, modes, axis=0))
-    return np.asarray(to_modes(np.cross(to_space(modes), vorticity, axis=0)) - VISCOSITY * K2 * modes)
+    return np.asarray(
+        to_modes(np.cross(to_space(modes), vorticity, axis=0)) - VISCOSITY * K2 * modes
+    )
 
 
 def start() -> Field:
