@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(ParaConv VERSION 0.1.0 LANGUAGES C)
+project(ParaConv VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Convolution of fields on structured grids, on the GPU and the CPU")
 
 option(PARACONV_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(PARACONV_PLUGIN "Build the ParaView plugin where ParaView is found" ON)
@@ -41,3 +42,5 @@ add_subdirectory(core)
 if(PARACONV_TESTS)
   add_subdirectory(tests)
 endif()
+
+include(cmake/Install.cmake)

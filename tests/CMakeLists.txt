@@ -1,2 +1,4 @@
 add_subdirectory(core)
 add_subdirectory(fuzz)
+add_subdirectory(c_api)
+add_subdirectory(install)

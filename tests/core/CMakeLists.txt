@@ -27,7 +27,7 @@ function(paraconv_add_core_test name program)
 endfunction()
 
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
-add_executable(core_tests EXCLUDE_FROM_ALL ${tests})
+add_executable(core_tests ${tests})
 target_link_libraries(core_tests PRIVATE core_test_support paraconv)
 paraconv_warnings(core_tests)
 
