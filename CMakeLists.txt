@@ -39,6 +39,11 @@ endif()
 
 add_subdirectory(core)
 
+if(PARACONV_PLUGIN)
+  enable_language(CXX)
+  add_subdirectory(plugin)
+endif()
+
 if(PARACONV_TESTS)
   add_subdirectory(tests)
 endif()

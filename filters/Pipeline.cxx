@@ -1,0 +1,114 @@
+#include "Pipeline.h"
+
+#include "ArrayViews.h"
+#include "Failure.h"
+
+#include <vtkDataSetAttributes.h>
+#include <vtkImageData.h>
+#include <vtkInformation.h>
+#include <vtkMultiProcessController.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+
+namespace paraconv {
+namespace {
+
+using Keys = vtkStreamingDemandDrivenPipeline;
+
+void SetExtent(vtkInformation *information, vtkInformationIntegerVectorKey *key, const Box &box) {
+  information->Set(key, ExtentOf(box).data(), 6);
+}
+
+} // namespace
+
+Box WholeExtentOf(vtkInformation *port) {
+  const bool has = port->Has(Keys::WHOLE_EXTENT()) && IsStructured(vtkDataObject::GetData(port));
+  return has ? PointsOf(port->Get(Keys::WHOLE_EXTENT())) : Box{};
+}
+
+Geometry ForeseenGeometry(vtkInformation *input, const Recipe &recipe) {
+  Geometry geometry;
+  geometry.Domain = WholeExtentOf(input);
+  const bool isImage = vtkImageData::GetData(input) != nullptr;
+  const bool hasSpacing = isImage && input->Has(vtkDataObject::SPACING());
+  if (IsEmpty(geometry.Domain) || (recipe.WorldUnits && !hasSpacing))
+    throw Failure("The grid is not known before its data.");
+  if (hasSpacing)
+    input->Get(vtkDataObject::SPACING(), geometry.Spacing.data());
+  return geometry;
+}
+
+bool IsCollective(vtkInformation *output, vtkMultiProcessController *controller) {
+  const int ranks = controller ? controller->GetNumberOfProcesses() : 1;
+  return ranks > 1 && output->Get(Keys::UPDATE_NUMBER_OF_PIECES()) == ranks;
+}
+
+Window WindowOf(vtkInformation *output, const Box &announced, bool collective) {
+  Window window;
+  const int pieces = output->Get(Keys::UPDATE_NUMBER_OF_PIECES());
+  if (pieces > 1)
+    window.GhostLayers = std::max(0, output->Get(Keys::UPDATE_NUMBER_OF_GHOST_LEVELS()));
+  if (pieces > 1 && !collective) {
+    window.Piece = output->Get(Keys::UPDATE_PIECE_NUMBER());
+    window.Pieces = pieces;
+  }
+  if (!output->Has(Keys::UPDATE_EXTENT()))
+    return window;
+  const Box asked = PointsOf(output->Get(Keys::UPDATE_EXTENT()));
+  if (!IsEmpty(asked) && !Contains(asked, announced) && !Contains(asked, WholeExtentOf(output)))
+    window.SubExtent = asked;
+  return window;
+}
+
+void AskFor(vtkInformation *input, const Box &points) {
+  if (input->Has(Keys::WHOLE_EXTENT()))
+    SetExtent(input, Keys::UPDATE_EXTENT(),
+              IsEmpty(points) ? PointsOf(input->Get(Keys::WHOLE_EXTENT())) : points);
+  else
+    input->Remove(Keys::UPDATE_EXTENT());
+}
+
+void AskForOnePiece(vtkInformation *input) {
+  input->Set(Keys::UPDATE_PIECE_NUMBER(), 0);
+  input->Set(Keys::UPDATE_NUMBER_OF_PIECES(), 1);
+  input->Set(Keys::UPDATE_NUMBER_OF_GHOST_LEVELS(), 0);
+}
+
+void AnnounceScalars(vtkInformation *input, vtkInformation *output, const Recipe &recipe) {
+  vtkInformation *scalars = vtkDataObject::GetActiveFieldInformation(
+      input, vtkDataObject::FIELD_ASSOCIATION_POINTS, vtkDataSetAttributes::SCALARS);
+  if (!scalars || recipe.Tasks.empty() || recipe.Tasks[0].Centering != PARACONV_POINTS)
+    return;
+  const int inputType = scalars->Get(vtkDataObject::FIELD_ARRAY_TYPE());
+  // The result's type depends on neither the kernel nor the grid.
+  Recipe identity;
+  identity.MakeKernel = [](const Box &) { return CreateCustomKernel({1}, {1, 1, 1}, false); };
+  Geometry point;
+  point.Domain = {{0, 0, 0}, {1, 1, 1}};
+  paraconv_plan_options options{};
+  options.input_type = TypeOf(inputType).value_or(PARACONV_FLOAT64);
+  options.output_type = recipe.Options.output_type;
+  const paraconv_type type = GridPlan(identity, point, options).Info().result_type;
+  vtkDataObject::SetPointDataActiveScalarInfo(
+      output, type == options.input_type ? inputType : VtkTypeOf(type), recipe.IsStress() ? 1 : -1);
+}
+
+void AnnounceWholeExtent(vtkInformation *output, const Box &points) {
+  SetExtent(output, Keys::WHOLE_EXTENT(), points);
+}
+
+void CorrectWholeExtent(vtkInformation *output, const Box &points) {
+  const Box announced = WholeExtentOf(output);
+  if (Same(announced, points))
+    return;
+  AnnounceWholeExtent(output, points);
+  // Consumers that already know the old extent go on asking for it, and must find it answered.
+  output->Set(Keys::UNRESTRICTED_UPDATE_EXTENT(), 1);
+  if (!output->Has(Keys::UPDATE_EXTENT()) ||
+      !Contains(PointsOf(output->Get(Keys::UPDATE_EXTENT())), announced))
+    return;
+  SetExtent(output, Keys::UPDATE_EXTENT(), points);
+  SetExtent(vtkDataObject::GetData(output)->GetInformation(), vtkDataObject::ALL_PIECES_EXTENT(),
+            Hull(announced, points));
+}
+
+} // namespace paraconv

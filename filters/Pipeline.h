@@ -1,0 +1,38 @@
+// Reads and writes the pipeline's keys: extents, pieces and ghost layers.
+#ifndef PARACONV_FILTERS_PIPELINE_H
+#define PARACONV_FILTERS_PIPELINE_H
+
+#include "Layout.h"
+
+class vtkDataObject;
+class vtkInformation;
+class vtkMultiProcessController;
+
+namespace paraconv {
+
+// Empty where there is none, or where the data is composite and it says nothing of the blocks.
+Box WholeExtentOf(vtkInformation *port);
+
+// The grid before its data is there. Throws if the recipe needs more than the pipeline tells.
+Geometry ForeseenGeometry(vtkInformation *input, const Recipe &recipe);
+
+// Whether each rank of the controller is asked for one piece, so that all are in this update.
+bool IsCollective(vtkInformation *output, vtkMultiProcessController *controller);
+
+// `announced` is the whole extent that downstream was told.
+Window WindowOf(vtkInformation *output, const Box &announced, bool collective);
+
+void AskFor(vtkInformation *input, const Box &points);
+void AskForOnePiece(vtkInformation *input);
+
+// Tells downstream's image filters the type of the result that will be the active scalars.
+void AnnounceScalars(vtkInformation *input, vtkInformation *output, const Recipe &recipe);
+
+void AnnounceWholeExtent(vtkInformation *output, const Box &points);
+
+// For a Crop whose depth only the data could tell.
+void CorrectWholeExtent(vtkInformation *output, const Box &points);
+
+} // namespace paraconv
+
+#endif

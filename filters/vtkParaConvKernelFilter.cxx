@@ -1,0 +1,54 @@
+#include "vtkParaConvKernelFilter.h"
+
+#include "Failure.h"
+#include "Recipe.h"
+
+using namespace paraconv;
+
+namespace {
+
+paraconv::Kernel ParsedKernel(paraconv_kernel_options options, const std::string &text) {
+  Call(paraconv_weights_parse, text.data(), static_cast<int64_t>(text.size()), &options.weights);
+  const std::unique_ptr<paraconv_weights, Destroyer<paraconv_weights_free>> owner(&options.weights);
+  return CreateKernel(options);
+}
+
+} // namespace
+
+void vtkParaConvKernelFilter::Describe(vtkInformationVector **inputs, Recipe &recipe) {
+  paraconv_plan_options &options = recipe.Options;
+  options.boundary[0] = Enumerated("Boundary X", this->BoundaryX, PARACONV_ANTISYMMETRIC);
+  options.boundary[1] = Enumerated("Boundary Y", this->BoundaryY, PARACONV_ANTISYMMETRIC);
+  options.boundary[2] = Enumerated("Boundary Z", this->BoundaryZ, PARACONV_ANTISYMMETRIC);
+  options.boundary_value = this->BoundaryValue;
+  options.missing = Enumerated("Missing Values", this->MissingValues, PARACONV_FILL);
+  options.use_missing_marker = this->UseMissingMarker;
+  options.missing_marker = this->MissingMarker;
+  this->DescribeKernel(inputs, recipe);
+}
+
+void vtkParaConvKernelFilter::DescribeKernel(vtkInformationVector ** /*inputs*/, Recipe &recipe) {
+  paraconv_kernel_options options{};
+  options.shape = Enumerated("Kernel", this->Kernel, PARACONV_CUSTOM);
+  options.units = Enumerated("Units", this->Units, PARACONV_WORLD);
+  options.sigma_from_width = Enumerated("Gaussian Size", this->GaussianSize, 1);
+  options.truncate = this->Truncate;
+  options.scale_normalize = this->ScaleNormalize;
+  options.normalize = this->NormalizeKernel;
+  const bool isGaussian = options.shape == PARACONV_GAUSSIAN;
+  for (int axis = 0; axis < 3; axis++) {
+    options.sigma[axis] = this->Sigma[axis];
+    options.width[axis] = this->Width[axis];
+    options.derivative_order[axis] = this->DerivativeOrder[axis];
+    recipe.Differentiates[axis] = isGaussian && this->DerivativeOrder[axis] > 0;
+  }
+  // The engine would take 0 for its default.
+  if (this->Truncate == 0 && (isGaussian || options.shape == PARACONV_LAPLACIAN_OF_GAUSSIAN))
+    throw Failure("Truncate must be greater than 0.");
+
+  const bool isCustom = options.shape == PARACONV_CUSTOM;
+  recipe.WorldUnits = options.units == PARACONV_WORLD && !isCustom;
+  recipe.MakeKernel = [this, options, isCustom](const Box &) {
+    return isCustom ? ParsedKernel(options, this->KernelWeights) : CreateKernel(options);
+  };
+}

@@ -1,0 +1,41 @@
+#include "vtkParaConvSubfilterStress.h"
+
+#include "Failure.h"
+#include "Recipe.h"
+#include "Selection.h"
+
+#include <vtkObjectFactory.h>
+
+using namespace paraconv;
+
+vtkStandardNewMacro(vtkParaConvSubfilterStress);
+
+void vtkParaConvSubfilterStress::Describe(vtkInformationVector **inputs, Recipe &recipe) {
+  this->Superclass::Describe(inputs, recipe);
+  recipe.Options.operation = PARACONV_SUBFILTER_STRESS;
+  recipe.Options.components = 3;
+
+  const bool fromScalars = Enumerated("Velocity Mode", this->VelocityMode, 1) == 1;
+  Task &task = recipe.Tasks.emplace_back();
+  bool hasVelocity = false;
+  for (const int index : fromScalars ? std::vector{2, 3, 4} : std::vector{0}) {
+    const SelectedArray array = Selected(*this, index);
+    task.Inputs.push_back(array.Name);
+    if (!hasVelocity && !array.Name.empty()) {
+      task.Centering = array.Centering;
+      hasVelocity = true;
+    }
+  }
+  if (!hasVelocity)
+    throw Failure(fromScalars ? "Select at least one of Velocity X, Velocity Y and Velocity Z."
+                              : "Select a vector as Velocity, or set Velocity Mode to Components.");
+
+  const SelectedArray density = Selected(*this, 1);
+  const std::string name = fromScalars ? "velocity" : task.Inputs[0];
+  task.Weight = density.Name;
+  task.WeightCentering = density.Centering;
+  task.Result = name + "_filtered";
+  task.Stress = name + "_stress";
+  task.Energy = name + "_subfilter_energy";
+  task.Flux = name + "_energy_flux";
+}

@@ -1,0 +1,3 @@
+vtk_module_add_module(ParaConv::Defaults CLASSES vtkParaConvArrayDefaults)
+get_target_property(target ParaConv::Defaults ALIASED_TARGET)
+paraconv_warnings(${target})

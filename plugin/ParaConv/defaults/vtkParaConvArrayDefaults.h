@@ -1,0 +1,32 @@
+/**
+ * @class vtkParaConvArrayDefaults
+ * @brief Gives a new filter its default arrays, also where a script has not updated the input.
+ *
+ * ParaView takes defaults from the input's last update. Without one, Convolution(Input=Wavelet())
+ * would select nothing. So where no array is chosen or known, this updates the input first.
+ */
+#ifndef vtkParaConvArrayDefaults_h
+#define vtkParaConvArrayDefaults_h
+
+#include "ParaConvDefaultsModule.h"
+
+#include <vtkSMProxyInitializationHelper.h>
+
+class PARACONVDEFAULTS_EXPORT vtkParaConvArrayDefaults : public vtkSMProxyInitializationHelper {
+public:
+  static vtkParaConvArrayDefaults *New();
+  vtkTypeMacro(vtkParaConvArrayDefaults, vtkSMProxyInitializationHelper);
+
+  /// `element` lists the properties, and the user has set those modified after `created`.
+  void PostInitializeProxy(vtkSMProxy *proxy, vtkPVXMLElement *element,
+                           vtkMTimeType created) override;
+
+  vtkParaConvArrayDefaults(const vtkParaConvArrayDefaults &) = delete;
+  void operator=(const vtkParaConvArrayDefaults &) = delete;
+
+protected:
+  vtkParaConvArrayDefaults() = default;
+  ~vtkParaConvArrayDefaults() override = default;
+};
+
+#endif
