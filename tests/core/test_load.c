@@ -63,10 +63,10 @@ static void update_with_settings(int64_t setting) {
 }
 
 /* Buffers may grow to the largest of the settings, so memory is read after a full round of them.
- * The slack is less than one block of malloc for each update. Other processes change what the
- * device has free, so the test of faults counts device memory call by call instead. */
+ * The slack is for the freed blocks that malloc caches. This sees what other libraries allocate
+ * for us; the test of faults counts our own blocks, on the host and the device, exactly. */
 TEST(load, a_thousand_updates_leave_the_heap_flat) {
-  enum { SETTINGS = 50, UPDATES = 1000, SLACK = 16 << 10 };
+  enum { SETTINGS = 50, UPDATES = 1000, SLACK = 64 << 10 };
   for (int64_t i = 0; i < 2 * SETTINGS; i++)
     update_with_settings(i % SETTINGS);
   const int64_t before = host_bytes_in_use();

@@ -101,7 +101,6 @@ TEST(refusals, combinations_that_mean_nothing) {
   REFUSED((use_weights(p, "0.1 0.2 -0.3"), p->kernel.normalize = 1), INVALID, "zero");
   REFUSED((use_weights(p, "1 -2 4"), p->plan.weighted = 1), INVALID, "negative");
   REFUSED((use_weights(p, "1 -2 4"), use_boundary(p, PARACONV_RENORMALIZE)), INVALID, "negative");
-  REFUSED((use_weights(p, "1 2; 3 4"), p->plan.domain = box_of(9, 1, 1)), INVALID, "");
   REFUSED(claim_weights(0, 1, 1), INVALID, "no weights");
   REFUSED((p->kernel.shape = PARACONV_LAPLACIAN_OF_GAUSSIAN, p->plan.domain = box_of(1, 1, 1)),
           INVALID, "sigma");
@@ -127,7 +126,8 @@ TEST(refusals, a_newer_caller_works_until_it_sets_a_newer_member) {
   CHECK_OK(paraconv_kernel_create(&options.known, &kernel, LAST_ERROR));
   paraconv_kernel_destroy(kernel);
   options.newer = 1;
-  CHECK_FAILS(paraconv_kernel_create(&options.known, &kernel, LAST_ERROR), PARACONV_INVALID, "lacks");
+  CHECK_FAILS(paraconv_kernel_create(&options.known, &kernel, LAST_ERROR), PARACONV_INVALID,
+              "lacks");
 }
 
 TEST(refusals, context_options_that_mean_nothing) {

@@ -19,7 +19,34 @@ static problem *stress_problem(int64_t number) {
   return p;
 }
 
-static void check_anyhow(const problem *p) {
+static void copy_sample(double *values, int64_t components, int64_t from, int64_t to) {
+  for (int64_t c = 0; values && c < components; c++)
+    values[to * components + c] = values[from * components + c];
+}
+
+/* Under Shared End the last point repeats the first, or differences across the edge are undefined.
+ */
+static void repeat_first_point(problem *p, int axis) {
+  const paraconv_box domain = p->plan.domain;
+  paraconv_box first = domain;
+  first.end[axis] = first.begin[axis] + 1;
+  FOR_EACH_SAMPLE(at, first) {
+    int64_t last[3] = {at[0], at[1], at[2]};
+    last[axis] = domain.end[axis] - 1;
+    copy_sample(p->input, 3, index_in(domain, at), index_in(domain, last));
+    copy_sample(p->weight, 1, index_in(domain, at), index_in(domain, last));
+    copy_sample(p->blank, 1, index_in(domain, at), index_in(domain, last));
+  }
+  double *x = (double *)p->plan.coordinates[axis];
+  if (x)
+    x[size_of(domain, axis) - 1] = x[size_of(domain, axis) - 2] + (x[1] - x[0]);
+}
+
+static void check_anyhow(problem *p) {
+  for (int axis = 0; axis < 3; axis++)
+    if (p->plan.boundary[axis] == PARACONV_PERIODIC_SHARED_END &&
+        p->plan.centering == PARACONV_POINTS)
+      repeat_first_point(p, axis);
   const setup how = random_setup(p);
   check_problem(p, &how);
 }

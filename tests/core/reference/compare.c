@@ -67,7 +67,8 @@ static findings survey(const problem *p, const expectation *e, paraconv_box box)
   return found;
 }
 
-static void check_flags(const problem *p, const findings *found, const paraconv_report *report) {
+static void check_flags(const problem *p, const expectation *e, const findings *found,
+                        const paraconv_report *report) {
   CHECK(report->saturated ? found->may_saturate || found->undefined : !found->saturates);
   bool missing = false;
   bool infinite = false;
@@ -77,9 +78,9 @@ static void check_flags(const problem *p, const findings *found, const paraconv_
   }
   if (infinite || p->blank || p->weight) /* these make NaN of their own */
     return;
-  if (p->plan.missing == PARACONV_PROPAGATE && missing && found->nan)
+  if (e->propagates && missing && found->nan)
     CHECK(report->met_missing);
-  if (p->plan.missing != PARACONV_PROPAGATE || (!missing && !found->nan && !found->undefined))
+  if (!e->propagates || (!missing && !found->nan && !found->undefined))
     CHECK(!report->met_missing);
 }
 
@@ -98,7 +99,7 @@ void check_outcome(const problem *p, const expectation *e, const outcome *got) {
   for (output which = 0; which < OUTPUT_COUNT; which++)
     check_values(p, e, got, which);
   if (got->report.tiles > 0)
-    check_flags(p, &found, &got->report);
+    check_flags(p, e, &found, &got->report);
 }
 
 outcome check_problem(const problem *p, const setup *how) {

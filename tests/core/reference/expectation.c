@@ -63,11 +63,13 @@ static void store(const problem *p, const int64_t at[3], int64_t component, doub
   const double input = p->input[sample * p->plan.components + component];
   const bool missing = is_missing(p, sample, component);
   const bool blanked = is_blanked(p, sample);
+  const int64_t i = index_in(e->box, at) * p->plan.components + component;
+  e->filled[i] = result;
+  e->filled_bounds[i] = bound;
   if (blanked || (missing && p->plan.missing == PARACONV_IGNORE)) {
     result = blanked ? input : NAN;
     bound = 0;
   }
-  const int64_t i = index_in(e->box, at) * p->plan.components + component;
   e->values[RESULT][i] = result;
   e->bounds[RESULT][i] = bound + rounding_of(p, RESULT, result);
   if (!p->residual)
@@ -98,6 +100,9 @@ static void expect_component(const problem *p, const reference_kernel *kernel, i
 expectation expect(const problem *p) {
   const reference_kernel kernel = make_reference_kernel(p);
   expectation e = {.box = output_domain_of(p, &kernel), .exact_infinities = true};
+  e.propagates = p->plan.missing == PARACONV_PROPAGATE || !renormalises(p, &kernel);
+  e.filled = SCRATCH(double, volume_of(e.box) * p->plan.components);
+  e.filled_bounds = SCRATCH(double, volume_of(e.box) * p->plan.components);
   for (output which = 0; which < OUTPUT_COUNT; which++) {
     e.values[which] = SCRATCH(double, volume_of(e.box) * components_of(p, which));
     e.bounds[which] = SCRATCH(double, volume_of(e.box) * components_of(p, which));

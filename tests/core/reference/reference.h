@@ -67,6 +67,9 @@ typedef struct expectation {
   paraconv_box box;
   double *values[OUTPUT_COUNT];
   double *bounds[OUTPUT_COUNT];
+  double *filled; /* the result before holes and blanks are put back, which the strain reads */
+  double *filled_bounds;
+  bool propagates;
   bool exact_infinities; /* otherwise NaN and Inf may stand for each other */
 } expectation;
 

@@ -64,13 +64,11 @@ static double gradient_at(const problem *p, const expectation *e, const int64_t 
     for (int i = difference_at(p, e->box, axis, at[axis] - origin, samples, weights); i-- > 0;) {
       int64_t from[3] = {at[0], at[1], at[2]};
       from[axis] = origin + samples[i];
-      if (is_blanked(p, index_in(p->plan.domain, from)))
-        return INFINITY;
       for (int c = 0; c < 3; c++) {
         const int64_t value = 3 * index_in(e->box, from) + c;
-        bound += fabs(weights[i]) * e->bounds[RESULT][value];
+        bound += fabs(weights[i]) * e->filled_bounds[value];
         for (int world = 0; world < 3; world++)
-          gradient[c][world] += weights[i] * e->values[RESULT][value] *
+          gradient[c][world] += weights[i] * e->filled[value] *
                                 (rotated ? p->plan.direction[3 * world + axis] : world == axis);
       }
     }
@@ -108,6 +106,7 @@ void expect_stress(const problem *p, const reference_kernel *kernel, expectation
       e->bounds[STRESS][6 * i + pair] = here;
     e->values[ENERGY][i] = (stress[0] + stress[1] + stress[2]) / 2;
     e->bounds[ENERGY][i] = 1.5 * here;
-    fill_flux(p, at, e);
+    if (!is_blanked(p, index_in(p->plan.domain, at)))
+      fill_flux(p, at, e);
   }
 }
