@@ -1,4 +1,5 @@
 add_subdirectory(core)
+add_subdirectory(faults)
 add_subdirectory(fuzz)
 add_subdirectory(c_api)
 add_subdirectory(install)

@@ -53,11 +53,7 @@ static int64_t host_bytes_in_use(void) {
 
 static void update_with_settings(int64_t setting) {
   const void *mark = scratch_mark();
-  random_seed((uint64_t)setting);
-  problem *p = random_kernel((family)(setting % FAMILY_COUNT), random_axes(), setting);
-  random_types(p);
-  random_grid(p, false);
-  random_values(p);
+  const problem *p = small_problem(setting);
   run_problem(p, &(setup){.memory_limit = one_in(2) ? 0 : 64 << 20});
   scratch_release(mark);
 }

@@ -18,7 +18,13 @@ TEST_CASES(sums, separable_custom, 60) { check_family(SEPARABLE_CUSTOM, number);
 TEST_CASES(sums, dense_cubes, 80) { check_family(DENSE_CUBE, number); }
 TEST_CASES(sums, dense_other_shapes, 100) { check_family(DENSE_OTHER, number); }
 TEST_CASES(sums, sphere, 40) { check_family(SPHERE, number); }
-TEST_CASES(sums, fft_sized, 36) { check_family(FFT_SIZED, number); }
+
+TEST_CASES(sums, fft_sized, 36) {
+  const outcome got = check_family(FFT_SIZED, number);
+  const bool one_line =
+      (got.info.taps[0] > 1) + (got.info.taps[1] > 1) + (got.info.taps[2] > 1) == 1;
+  CHECK(got.report.used_fft || strstr(got.report.notes, "FFT") || one_line);
+}
 
 TEST_CASES(sums, fft_sized_but_direct, 6) {
   problem *p = random_problem(FFT_SIZED, number + 14);

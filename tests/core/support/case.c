@@ -17,6 +17,7 @@ static _Thread_local struct {
   holding *holdings;
   uint64_t random;
   paraconv_error error;
+  char note[CASE_NOTE_SIZE];
   void (*describe)(const void *subject);
   const void *subject;
 } current;
@@ -28,11 +29,14 @@ void fail_at(const char *file, int line, const char *format, ...) {
   vprintf(format, arguments);
   va_end(arguments);
   printf("\n");
+  if (current.note[0])
+    printf("  %s\n", current.note);
   if (current.describe)
     current.describe(current.subject);
   longjmp(current.end, 1);
 }
 
+char *case_note(void) { return current.note; }
 paraconv_error *last_error(void) { return &current.error; }
 
 void check_status(const char *file, int line, paraconv_status got, paraconv_status expected,
@@ -50,6 +54,7 @@ void describe_on_failure(void (*describe)(const void *subject), const void *subj
 
 bool run_case(void (*body)(int64_t number), int64_t number, uint64_t seed) {
   random_seed(seed);
+  current.note[0] = '\0';
   describe_on_failure(NULL, NULL);
   if (setjmp(current.end)) {
     scratch_release(NULL);

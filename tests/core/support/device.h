@@ -15,6 +15,5 @@ void device_delay(void *stream);
 void device_wait(void *stream);
 
 int device_current(void);
-int64_t device_free_bytes(void);
 
 #endif

@@ -45,11 +45,3 @@ int device_current(void) {
   check(cudaGetDevice(&device));
   return device;
 }
-
-int64_t device_free_bytes(void) {
-  size_t free_bytes = 0;
-  size_t total = 0;
-  check(cudaDeviceSynchronize());
-  check(cudaMemGetInfo(&free_bytes, &total));
-  return (int64_t)free_bytes;
-}

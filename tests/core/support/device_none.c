@@ -10,7 +10,6 @@ void *device_allocate(UNUSED int64_t bytes) { NO_CUDA(); }
 void device_delay(UNUSED void *stream) { NO_CUDA(); }
 void device_wait(UNUSED void *stream) { NO_CUDA(); }
 int device_current(void) { NO_CUDA(); }
-int64_t device_free_bytes(void) { NO_CUDA(); }
 
 void device_copy(UNUSED void *to, UNUSED const void *from, UNUSED int64_t bytes,
                  UNUSED void *stream) {

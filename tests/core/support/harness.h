@@ -59,6 +59,10 @@ void check_status(const char *file, int line, paraconv_status got, paraconv_stat
 /* Calls `describe` if this case fails. `subject` must be scratch memory. */
 void describe_on_failure(void (*describe)(const void *subject), const void *subject);
 
+/* A line that is printed if this case fails. */
+enum { CASE_NOTE_SIZE = 128 };
+char *case_note(void);
+
 /* Runs `body` as a case of its own on the calling thread. Returns whether it did not fail. */
 bool run_case(void (*body)(int64_t number), int64_t number, uint64_t seed);
 

@@ -133,8 +133,8 @@ void print_setup(const setup *how) {
   static const char *const MEMORIES[] = {"host", "device"};
   print_box("box", how->box);
   printf("\n  sources %s, %s, %s; outputs %s, %s; memory limit %" PRId64
-         ", threads %d, report %d\n",
+         ", threads %d, report %d, kept %d\n",
          LAYOUTS[how->source_layout], COVERS[how->cover], MEMORIES[how->source_memory],
          LAYOUTS[how->output_layout], MEMORIES[how->output_memory], how->memory_limit, how->threads,
-         !how->no_report);
+         !how->no_report, how->keep_input);
 }

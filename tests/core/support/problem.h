@@ -39,6 +39,7 @@ typedef struct setup {
   paraconv_memory source_memory;
   paraconv_memory output_memory;
   bool no_report;
+  bool keep_input; /* the sources get a version that no earlier call had */
   int32_t threads;
   int64_t memory_limit;
   paraconv_context *context; /* used as it is configured */
@@ -73,6 +74,7 @@ paraconv_type type_of(const problem *p, output which);
 void print_problem(const problem *p);
 void print_setup(const setup *how);
 
+void destroy_context(void *context);
 /* Both are destroyed with the case. */
 paraconv_context *new_context(paraconv_device device, int64_t memory_limit);
 paraconv_status make_plan(const problem *p, paraconv_plan **plan);

@@ -59,7 +59,7 @@ static int64_t custom_size(family kind, int64_t size_number, int rank) {
   if (kind == DENSE_CUBE)
     return 3 + 2 * (size_number % (rank == 3 ? 3 : 8));
   if (kind == FFT_SIZED)
-    return rank == 3 ? random_int(11, 15) : rank == 2 ? random_int(36, 50) : random_int(1300, 1600);
+    return rank == 3 ? random_int(16, 18) : rank == 2 ? random_int(46, 56) : random_int(2100, 2600);
   return random_int(1, rank == 3 ? 9 : 20);
 }
 

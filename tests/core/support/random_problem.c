@@ -102,6 +102,15 @@ problem *random_problem(family kind, int64_t variant) {
   return p;
 }
 
+problem *small_problem(int64_t setting) {
+  random_seed((uint64_t)setting);
+  problem *p = random_kernel((family)(setting % FAMILY_COUNT), random_axes(), setting);
+  random_types(p);
+  random_grid(p, false);
+  random_values(p);
+  return p;
+}
+
 problem *random_smoothing_problem(int64_t variant) {
   static const family KINDS[] = {SMALL_RADIUS,  MIXED_RADII, DENSE_CUBE,       SMALL_RADIUS,
                                  MEDIUM_RADIUS, DENSE_OTHER, SEPARABLE_CUSTOM, SPHERE};
@@ -209,6 +218,7 @@ setup random_setup(const problem *p) {
   how.output_layout = one_in(2) ? INTERLEAVED : (layout)random_int(0, LAYOUT_COUNT - 1);
   how.cover = (cover)random_int(0, COVER_COUNT - 1);
   how.threads = (int32_t)random_int(0, 1) * 3;
+  how.keep_input = on_gpu() && one_in(3);
   if (on_gpu() && one_in(3)) {
     how.source_memory = one_in(5) ? PARACONV_MEMORY_HOST : PARACONV_MEMORY_DEVICE;
     how.output_memory = one_in(5) ? PARACONV_MEMORY_HOST : PARACONV_MEMORY_DEVICE;

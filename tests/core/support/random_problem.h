@@ -31,7 +31,9 @@ void random_values(problem *p);
 
 /* All of the above. */
 problem *random_problem(family kind, int64_t variant);
-/* The same with a kernel that can be renormalised, and a floating-point result. */
+/* The same for the same `setting`. */
+problem *small_problem(int64_t setting);
+/* With a kernel that can be renormalised, and a floating-point result. */
 problem *random_smoothing_problem(int64_t variant);
 void make_weights_positive(problem *p);
 

@@ -25,7 +25,7 @@ static void print_call(const void *subject) {
 
 static void destroy_plan(void *plan) { paraconv_plan_destroy(plan); }
 
-static void destroy_context(void *context) { paraconv_context_destroy(context); }
+void destroy_context(void *context) { paraconv_context_destroy(context); }
 
 paraconv_context *new_context(paraconv_device device, int64_t memory_limit) {
   const paraconv_context_options options = {
@@ -92,8 +92,11 @@ static int64_t add_source(call *c, const paraconv_plan *plan, const double *valu
   }
   if (values && c->setup.cover == PIECES)
     c->buffers[c->count++] = new_buffer(type, domain, components, INTERLEAVED);
-  for (int64_t i = start; i < c->count; i++)
+  static _Atomic uint64_t last_version;
+  for (int64_t i = start; i < c->count; i++) {
     c->buffers[i].view.memory = c->setup.source_memory;
+    c->buffers[i].view.version = c->setup.keep_input ? ++last_version : 0;
+  }
   return c->count - start;
 }
 

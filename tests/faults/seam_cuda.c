@@ -1,0 +1,85 @@
+/* What the library calls in place of the CUDA runtime.
+ *
+ * No call of the runtime takes a floating-point argument, so on x86-64 and AArch64 one wrapper that
+ * hands on twelve machine words serves them all. That is why CUDA's header is not included. */
+#include "seam.h"
+
+#include <stddef.h>
+#include <string.h>
+
+/* CUDA's own numbers. */
+enum { SUCCESS = 0, NO_MEMORY = 2, LAUNCH_FAILURE = 719, POOLS_SUPPORTED = 115 };
+
+typedef uintptr_t word;
+#define WORDS(T) T a, T b, T c, T d, T e, T f, T g, T h, T i, T j, T k, T l
+typedef int (*cuda_function)(WORDS(word));
+
+static _Thread_local int last_error;
+static _Thread_local bool left_callers_device;
+
+bool seam_on_callers_device(void) { return !left_callers_device; }
+
+static bool is(const char *name, const char *part) { return strstr(name, part) != NULL; }
+static bool allocates(const char *name) { return is(name, "Malloc") || is(name, "HostAlloc"); }
+static bool releases(const char *name) { return is(name, "Free") || is(name, "Destroy"); }
+static bool allocates_on_device(const char *name) { return allocates(name) && !is(name, "Host"); }
+
+/* Rewrites the answers of a call that succeeded, to show the machine that the test wants. */
+static void pretend(const char *name, const word *w) {
+  const faults *wanted = seam_faults();
+  if (is(name, "MemGetInfo") && wanted->device_bytes && !wanted->stale_free_size)
+    *(size_t *)w[0] = (size_t)(wanted->device_bytes - ledger_bytes(DEVICE_MEMORY));
+  if (is(name, "DeviceGetAttribute") && (int)w[1] == POOLS_SUPPORTED && wanted->no_memory_pools)
+    *(int *)w[0] = 0;
+  if (strcmp(name, "cudaGetDevice") == 0 && wanted->second_gpu && !left_callers_device)
+    *(int *)w[0] = 1;
+}
+
+static int call_for_real(const char *name, cuda_function real, word *w) {
+  const faults *wanted = seam_faults();
+  if (allocates_on_device(name) && wanted->device_bytes &&
+      ledger_bytes(DEVICE_MEMORY) + (int64_t)w[1] > wanted->device_bytes)
+    return NO_MEMORY;
+  if (wanted->no_memory_pools && (is(name, "Pool") || (allocates(name) && is(name, "Async"))))
+    return LAUNCH_FAILURE;
+  if (strcmp(name, "cudaSetDevice") == 0 && wanted->second_gpu) {
+    left_callers_device = (int)w[0] != 1;
+    w[0] = 0;
+  }
+  if (releases(name))
+    ledger_remove(w[0]);
+  const int status = real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11]);
+  if (status != SUCCESS)
+    return status;
+  if (allocates(name))
+    ledger_add(allocates_on_device(name) ? DEVICE_MEMORY : HOST_MEMORY, *(word *)w[0],
+               (int64_t)w[1]);
+  else if (is(name, "Create"))
+    ledger_add(CUDA_OBJECT, *(word *)w[0], 0);
+  pretend(name, w);
+  return SUCCESS;
+}
+
+__attribute__((unused)) static int intercept(const char *name, cuda_function real, word *w) {
+  const bool fails = seam_fails(RUNTIME_CALL, name);
+  /* A device that fails has also stopped working on the caller's memory, and holds none. */
+  const bool happens = !fails || releases(name) || is(name, "Synchronize");
+  int status = happens ? call_for_real(name, real, w) : SUCCESS;
+  if (fails)
+    status = allocates(name) && !seam_faults()->lasting ? NO_MEMORY : LAUNCH_FAILURE;
+  /* A launch reports its failure only through this. */
+  if (is(name, "LastError")) {
+    status = status != SUCCESS ? status : last_error;
+    last_error = SUCCESS;
+  } else if (status != SUCCESS) {
+    last_error = status;
+  }
+  return status;
+}
+
+#define CUDA_CALL(name) \
+  int name(WORDS(word)); \
+  __attribute__((no_sanitize("address"))) int seam_##name(WORDS(word)) { \
+    return intercept(#name, name, (word[]){a, b, c, d, e, f, g, h, i, j, k, l}); \
+  }
+#include "cuda_calls.inc"
