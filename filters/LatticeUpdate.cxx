@@ -18,8 +18,8 @@ const unsigned char *HiddenFlag(paraconv_centering centering) {
   return &flags[centering];
 }
 
-void WarnOfJob(const paraconv_report &job, const Task &task, Report &report) {
-  if (job.met_missing)
+void WarnOfJob(const paraconv_report &job, const Recipe &recipe, const Task &task, Report &report) {
+  if (job.met_missing && recipe.Options.missing == PARACONV_PROPAGATE)
     report.Warn("The input has missing values (NaN), which spread over the kernel's box. To filter "
                 "around them, set Missing Values to Ignore or Fill.");
   if (job.saturated)
@@ -169,7 +169,7 @@ void LatticeUpdate::ExecuteStep(const Step &step, size_t member, const RunJob &r
   job.blank = FieldOf(blanks);
   const paraconv_report report = run(step.Plan, job);
   this->Log.AddJob(report, step.Plan.Info());
-  WarnOfJob(report, task, this->Log);
+  WarnOfJob(report, this->Wanted, task, this->Log);
 }
 
 void LatticeUpdate::Execute(const RunJob &run, OutputPool &pool,

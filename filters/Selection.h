@@ -12,12 +12,9 @@ class vtkAlgorithm;
 namespace paraconv {
 
 struct SelectedArray {
-  std::string Name; // empty for None
+  std::string Name; // empty for none
   paraconv_centering Centering = PARACONV_POINTS;
 };
-
-// What SetInputArrayToProcess was given for `index`.
-SelectedArray Selected(vtkAlgorithm &filter, int index);
 
 // These mark the filter modified if the list changes. A name is listed once, and never empty.
 void AddName(vtkAlgorithm &filter, std::vector<std::string> &names, const char *name);

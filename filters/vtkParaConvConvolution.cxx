@@ -24,7 +24,7 @@ void vtkParaConvConvolution::ClearCellDataArrays() { ClearNames(*this, this->Cel
 
 void vtkParaConvConvolution::Describe(vtkInformationVector **inputs, Recipe &recipe) {
   recipe.Options.output_type = Enumerated("Output Type", this->OutputType, PARACONV_OUTPUT_DOUBLE);
-  const SelectedArray weight = Selected(*this, 1);
+  const SelectedArray weight = this->Selected(1);
   for (const paraconv_centering centering : Centerings)
     for (const std::string &name :
          centering == PARACONV_POINTS ? this->PointDataArrays : this->CellDataArrays) {

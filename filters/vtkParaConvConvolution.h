@@ -2,7 +2,7 @@
  * @class vtkParaConvConvolution
  * @brief Convolves point and cell arrays with a built-in or a custom kernel.
  *
- * Input array 1, if set, is a weight w, and the result is then K(w f) / K(w).
+ * Selected array 1, if set, is a weight w, and the result is then K(w f) / K(w).
  */
 #ifndef vtkParaConvConvolution_h
 #define vtkParaConvConvolution_h

@@ -2,6 +2,11 @@
 
 #include "Failure.h"
 #include "Recipe.h"
+#include "Selection.h"
+
+#include <vtkDataObject.h>
+
+#include <utility>
 
 using namespace paraconv;
 
@@ -14,6 +19,23 @@ paraconv::Kernel ParsedKernel(paraconv_kernel_options options, const std::string
 }
 
 } // namespace
+
+void vtkParaConvKernelFilter::SelectArray(int index, int /*port*/, int /*connection*/,
+                                          int association, const char *name) {
+  const std::pair<int, std::string> selection{association,
+                                              name && std::string(name) != "None" ? name : ""};
+  if (std::exchange(this->Selections[index], selection) != selection)
+    this->Modified();
+}
+
+SelectedArray vtkParaConvKernelFilter::Selected(int index) const {
+  const auto found = this->Selections.find(index);
+  if (found == this->Selections.end())
+    return {};
+  const auto &[association, name] = found->second;
+  return {name,
+          association == vtkDataObject::FIELD_ASSOCIATION_CELLS ? PARACONV_CELLS : PARACONV_POINTS};
+}
 
 void vtkParaConvKernelFilter::Describe(vtkInformationVector **inputs, Recipe &recipe) {
   paraconv_plan_options &options = recipe.Options;

@@ -9,7 +9,12 @@
 
 #include "vtkParaConvFilter.h"
 
+#include <map>
 #include <string>
+
+namespace paraconv {
+struct SelectedArray;
+} // namespace paraconv
 
 class PARACONVFILTERS_EXPORT vtkParaConvKernelFilter : public vtkParaConvFilter {
 public:
@@ -77,6 +82,11 @@ public:
   vtkSetMacro(MissingMarker, double);
   vtkGetMacro(MissingMarker, double);
 
+  /// Chooses the array that a subclass knows as `index`; no name, or "None", chooses none. The
+  /// arguments are SetInputArrayToProcess's, which is not used because ParaView then converts
+  /// between point and cell data unasked, and crashes on an empty name.
+  void SelectArray(int index, int port, int connection, int association, const char *name);
+
   vtkParaConvKernelFilter(const vtkParaConvKernelFilter &) = delete;
   void operator=(const vtkParaConvKernelFilter &) = delete;
 
@@ -86,8 +96,10 @@ protected:
 
   void Describe(vtkInformationVector **inputs, paraconv::Recipe &recipe) override;
   virtual void DescribeKernel(vtkInformationVector **inputs, paraconv::Recipe &recipe);
+  paraconv::SelectedArray Selected(int index) const;
 
 private:
+  std::map<int, std::pair<int, std::string>> Selections; // association and name
   int Kernel = 0;
   double Sigma[3] = {1, 1, 1};
   double Width[3] = {3, 3, 3};

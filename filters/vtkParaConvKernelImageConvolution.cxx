@@ -100,7 +100,7 @@ vtkParaConvKernelImageConvolution::vtkParaConvKernelImageConvolution() {
 void vtkParaConvKernelImageConvolution::DescribeKernel(vtkInformationVector **inputs,
                                                        Recipe &recipe) {
   const Box points = WholeExtentOf(inputs[1]->GetInformationObject(0));
-  const Box box = SamplesOf(points, Selected(*this, 0).Centering, points);
+  const Box box = SamplesOf(points, this->Selected(0).Centering, points);
   recipe.MakeKernel = [box](const Box &) {
     const Offset size = CheckedSize(box);
     return CreateCustomKernel(std::vector<double>(Volume(box), 1), size, false);
@@ -109,7 +109,7 @@ void vtkParaConvKernelImageConvolution::DescribeKernel(vtkInformationVector **in
 
 void vtkParaConvKernelImageConvolution::Complete(vtkInformationVector **inputs, const Ranks &ranks,
                                                  Recipe &recipe) {
-  const SelectedArray selected = Selected(*this, 0);
+  const SelectedArray selected = this->Selected(0);
   KernelPiece piece;
   ranks.Together([&] { piece = ReadPiece(vtkDataObject::GetData(inputs[1]), selected); });
   std::vector<KernelPiece> pieces = ranks.Gather(std::move(piece));

@@ -19,7 +19,7 @@ void vtkParaConvSubfilterStress::Describe(vtkInformationVector **inputs, Recipe 
   Task &task = recipe.Tasks.emplace_back();
   bool hasVelocity = false;
   for (const int index : fromScalars ? std::vector{2, 3, 4} : std::vector{0}) {
-    const SelectedArray array = Selected(*this, index);
+    const SelectedArray array = this->Selected(index);
     task.Inputs.push_back(array.Name);
     if (!hasVelocity && !array.Name.empty()) {
       task.Centering = array.Centering;
@@ -30,7 +30,7 @@ void vtkParaConvSubfilterStress::Describe(vtkInformationVector **inputs, Recipe 
     throw Failure(fromScalars ? "Select at least one of Velocity X, Velocity Y and Velocity Z."
                               : "Select a vector as Velocity, or set Velocity Mode to Components.");
 
-  const SelectedArray density = Selected(*this, 1);
+  const SelectedArray density = this->Selected(1);
   const std::string name = fromScalars ? "velocity" : task.Inputs[0];
   task.Weight = density.Name;
   task.WeightCentering = density.Centering;

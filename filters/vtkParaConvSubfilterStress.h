@@ -2,7 +2,7 @@
  * @class vtkParaConvSubfilterStress
  * @brief The filtered velocity, and the subfilter stress, energy and energy flux.
  *
- * Input array 0 is the velocity vector, 1 the density if there is one, and 2, 3 and 4 are the
+ * Selected array 0 is the velocity vector, 1 the density if there is one, and 2, 3 and 4 are the
  * velocity's components, where one that is not set is zero.
  */
 #ifndef vtkParaConvSubfilterStress_h

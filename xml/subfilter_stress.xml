@@ -23,7 +23,7 @@
         </Documentation>
       </IntVectorProperty>
       <StringVectorProperty name="Velocity" label="Velocity"
-                            command="SetInputArrayToProcess" number_of_elements="5"
+                            command="SelectArray" number_of_elements="5"
                             default_values="0;0;0;0;"
                             default_values_delimiter=";" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="vectors" attribute_type="Vectors">
@@ -40,7 +40,7 @@
         </Hints>
       </StringVectorProperty>
       <StringVectorProperty name="VelocityX" label="Velocity X"
-                            command="SetInputArrayToProcess" number_of_elements="5"
+                            command="SelectArray" number_of_elements="5"
                             default_values="2;0;0;0;None"
                             default_values_delimiter=";" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="scalars" none_string="None">
@@ -57,7 +57,7 @@
         </Hints>
       </StringVectorProperty>
       <StringVectorProperty name="VelocityY" label="Velocity Y"
-                            command="SetInputArrayToProcess" number_of_elements="5"
+                            command="SelectArray" number_of_elements="5"
                             default_values="3;0;0;0;None"
                             default_values_delimiter=";" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="scalars" none_string="None">
@@ -74,7 +74,7 @@
         </Hints>
       </StringVectorProperty>
       <StringVectorProperty name="VelocityZ" label="Velocity Z"
-                            command="SetInputArrayToProcess" number_of_elements="5"
+                            command="SelectArray" number_of_elements="5"
                             default_values="4;0;0;0;None"
                             default_values_delimiter=";" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="scalars" none_string="None">
@@ -91,7 +91,7 @@
         </Hints>
       </StringVectorProperty>
       <StringVectorProperty name="Density" label="Density"
-                            command="SetInputArrayToProcess" number_of_elements="5"
+                            command="SelectArray" number_of_elements="5"
                             default_values="1;0;0;0;None"
                             default_values_delimiter=";" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="scalars" none_string="None">

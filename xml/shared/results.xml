@@ -1,6 +1,6 @@
 <!-- The weight, and the names and types of the results. -->
 <StringVectorProperty name="WeightArray" label="Weight Array"
-                      command="SetInputArrayToProcess" number_of_elements="5"
+                      command="SelectArray" number_of_elements="5"
                       default_values="1;0;0;0;None"
                       default_values_delimiter=";" element_types="0 0 0 0 2">
   <ArrayListDomain name="array_list" input_domain_name="scalars" none_string="None">
