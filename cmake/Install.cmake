@@ -7,6 +7,15 @@ install(DIRECTORY core/include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs/ TYPE DOC)
 
+# The demo finds its parts by their places in the source tree.
+set(share_dir ${CMAKE_INSTALL_DATADIR}/paraconv)
+install(DIRECTORY examples DESTINATION ${share_dir} PATTERN __pycache__ EXCLUDE)
+if(TARGET ParaConv)
+  install(PROGRAMS scripts/demo DESTINATION ${share_dir}/scripts)
+  install(FILES scripts/demo.py DESTINATION ${share_dir}/scripts)
+  install(FILES data/turbulence.vti data/README.md DESTINATION ${share_dir}/data)
+endif()
+
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ParaConv)
 install(EXPORT ParaConvTargets NAMESPACE ParaConv:: DESTINATION ${package_dir})
 configure_file(cmake/ParaConvConfig.cmake.in package/ParaConvConfig.cmake @ONLY)
