@@ -5,7 +5,8 @@ endif()
 
 set(ways prefix)
 find_program(PARACONV_DPKG_SHLIBDEPS dpkg-shlibdeps)
-if(PARACONV_DPKG_SHLIBDEPS)
+# A Debian package can depend only on Debian's own ParaView.
+if(PARACONV_DPKG_SHLIBDEPS AND (NOT ParaView_DIR OR ParaView_DIR MATCHES "^/usr/lib/"))
   list(APPEND ways deb)
 endif()
 foreach(way IN LISTS ways)
