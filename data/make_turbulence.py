@@ -4,7 +4,7 @@ Run it with the Python that has ParaView's modules: `/usr/bin/python3 data/make_
 """
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkIOXML import vtkXMLImageDataWriter
 
-Field = NDArray[Any]  # indexed [component, x, y, z], in space or by wave number
+Field: TypeAlias = NDArray[Any]  # indexed [component, x, y, z], in space or by wave number
 
 SAMPLES = 64  # along each axis of the file
 PADDED = SAMPLES * 3 // 2  # products on this grid do not alias into the modes that are kept

@@ -15,7 +15,6 @@ land = np.hypot(x - 0.55, y - 0.45) < 0.18 + 0.05 * np.sin(5 * np.arctan2(y - 0.
 dropouts = random.random(x.shape) < 0.001
 output.PointData.append(np.where(land | dropouts, np.nan, temperature).ravel(), "temperature")
 """
-sea.UpdatePipeline()
 
 from_above = (0, 0, 1)
 views = [pictures.panel("Measured", sea, "temperature", (8, 28), from_above)]

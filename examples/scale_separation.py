@@ -5,7 +5,6 @@ from paraview import simple
 
 options = pictures.start(__doc__, "scale_separation.png")
 flow = simple.XMLImageDataReader(FileName=pictures.TURBULENCE)
-flow.UpdatePipeline()
 les_filter = {
     "GaussianSize": "Width",
     "Width": [8, 8, 8],
@@ -21,8 +20,8 @@ stress = simple.SubfilterStress(Input=flow, Velocity=["POINTS", "velocity"], **l
 pictures.run(stress)
 
 views = [
-    pictures.panel("Speed", flow, "velocity", (0, 3)),
-    pictures.panel("Large scales", scales, "velocity_filtered", (0, 3)),
+    pictures.panel("Speed", flow, "velocity", (0, 2.2)),
+    pictures.panel("Large scales", scales, "velocity_filtered", (0, 2.2)),
     pictures.panel("Small scales", scales, "velocity_residual", (0, 1.5)),
     pictures.panel("Energy flux to small scales", stress, "velocity_energy_flux", (-0.2, 1)),
 ]

@@ -6,7 +6,6 @@ from paraview import simple
 options = pictures.start(__doc__, "demo")
 options.output.mkdir(exist_ok=True)
 flow = simple.XMLImageDataReader(FileName=pictures.TURBULENCE)
-flow.UpdatePipeline()
 smooth = simple.Convolution(
     Input=flow,
     Sigma=[2.5, 2.5, 2.5],
@@ -21,6 +20,6 @@ result = options.output / "turbulence_filtered.vti"
 simple.SaveData(str(result), smooth, DataMode="Binary")  # Debian 12 cannot read appended data
 print(f"Wrote {result}")
 
-before = pictures.panel("Speed in turbulence", flow, "velocity", (0, 3))
-after = pictures.panel("After a Gaussian of 2.5 samples", smooth, "velocity_filtered", (0, 3))
+before = pictures.panel("Speed in turbulence", flow, "velocity", (0, 2.2))
+after = pictures.panel("After a Gaussian of 2.5 samples", smooth, "velocity_filtered", (0, 2.2))
 pictures.save(options.output / "before_after.png", [before, after])

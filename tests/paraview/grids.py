@@ -38,7 +38,9 @@ def _point_counts(points, cells):
 
 
 def _fill(grid, counts, start, points, cells, soa):
-    grid.SetExtent([i for first, n in zip(start, counts) for i in (first, first + n - 1)])
+    grid.SetExtent(
+        [i for first, n in zip(start, counts, strict=True) for i in (first, first + n - 1)]
+    )
     for attributes, fields in ((grid.GetPointData(), points), (grid.GetCellData(), cells)):
         for name, field in (fields or {}).items():
             attributes.AddArray(to_vtk(name, field, soa))
@@ -56,7 +58,7 @@ def image(points=None, cells=None, spacing=(1, 1, 1), origin=(0, 0, 0), start=(0
 def rectilinear(coordinates, points=None, cells=None, start=(0, 0, 0), soa=False):
     """A rectilinear grid on three lists of point coordinates."""
     grid = _fill(vtkRectilinearGrid(), [len(c) for c in coordinates], start, points, cells, soa)
-    for letter, values in zip("XYZ", coordinates):
+    for letter, values in zip("XYZ", coordinates, strict=True):
         getattr(grid, f"Set{letter}Coordinates")(to_vtk(letter, row(values, dtype=float)))
     return grid
 

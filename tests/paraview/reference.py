@@ -127,13 +127,16 @@ class Filter:
         return total
 
     def _centred(self, weights):
-        return np.pad(weights, [(n - m) // 2 * np.ones(2, int) for n, m in zip(self.taps, weights.shape)])
+        return np.pad(
+            weights,
+            [(n - m) // 2 * np.ones(2, int) for n, m in zip(self.taps, weights.shape, strict=True)],
+        )
 
     def crop(self, field):
         """The part of a field that stays in the output."""
         kept = (
             slice(below, n - above) if name == "Crop" else slice(None)
-            for n, name, (below, above) in zip(self.shape, self.boundary, self.halo)
+            for n, name, (below, above) in zip(self.shape, self.boundary, self.halo, strict=True)
         )
         return field[tuple(kept)]
 
@@ -141,7 +144,7 @@ class Filter:
         """Pads. `values` follow Constant and Antisymmetric; `fill` maps boundaries to constants."""
         value = self.settings["BoundaryValue"]
         fill = {"Constant": value} if values else fill or {}
-        for a, (n, name, halo) in enumerate(zip(self.shape, self.boundary, self.halo)):
+        for a, (n, name, halo) in enumerate(zip(self.shape, self.boundary, self.halo, strict=True)):
             field = np.take(field, images(n, *halo, name, self.cells), a)
             if name in fill:
                 field = np.where(_along(a, np.pad(np.ones(n, bool), halo)), field, fill[name])
@@ -159,7 +162,9 @@ class Filter:
             field = padded
             for a, taps in enumerate(term):
                 spare = (self.taps[a] - taps.shape[-1]) // 2
-                field = _sum_axis(field, np.pad(taps, [(0, 0)] * (taps.ndim - 1) + [(spare,) * 2]), a)
+                field = _sum_axis(
+                    field, np.pad(taps, [(0, 0)] * (taps.ndim - 1) + [(spare,) * 2]), a
+                )
             total = total + field
         return total
 
@@ -225,12 +230,17 @@ class Filter:
         assert_close(actual, self.convolve(field, weight, blank), bound)
 
     def assert_residual(self, actual, field, weight=None, blank=None):
-        """A residual is within the bound, but for the rounding of the difference."""
-        own = self.crop(self._values(field))
+        """A residual is within the bound, but for the rounding of the difference.
+
+        A missing sample has none, also where only its weight is NaN.
+        """
+        own = self.crop(self._values(field) + (0 if weight is None else 0 * weight[..., None]))
         expected = own.reshape(actual.shape) - self.convolve(field, weight, blank)
         if blank is not None:
             expected[self.crop(blank)] = 0
-        rounding = np.finfo(actual.dtype).eps * np.abs(expected[np.isfinite(expected)]).max(initial=0)
+        rounding = np.finfo(actual.dtype).eps * np.abs(expected[np.isfinite(expected)]).max(
+            initial=0
+        )
         assert_close(actual, expected, self.bound(field, actual.dtype, blank) + rounding)
 
     @np.errstate(invalid="ignore")

@@ -47,6 +47,12 @@ def _derivative(g, d, order):
     return 2 * g * p2 / (g * p2**2).sum()
 
 
+def _three_point_slope(d):
+    """NumPy's second-order difference at the middle of the distances d, as weights."""
+    reach = len(d) // 2
+    return np.pad(np.gradient(np.eye(3), d[reach - 1 : reach + 2], axis=0)[1], reach - 1)
+
+
 def _lanczos(d, width):
     return np.sinc(2 * d / width) * np.sinc(2 * d / (3 * width))
 
@@ -132,6 +138,8 @@ class StretchedAxis:
         def weigh(d, low, high, width):
             taken = least | ((low <= truncate * sigma) & (high >= -truncate * sigma))
             g = width * np.exp(-(d**2) / (2 * sigma**2)) if sigma > 0 else width
+            if sigma == 0 and order == 1:
+                return _three_point_slope(d * self.sign)
             return _derivative(g * taken, d * self.sign, order)
 
         return self._rows(weigh)
@@ -169,7 +177,7 @@ def _gaussian_terms(settings, axes):
 
 def _sphere(widths, axes):
     squares = []
-    for width, axis in zip(widths, axes):
+    for width, axis in zip(widths, axes, strict=True):
         samples = _snap(width / abs(axis.step)) if axis else 0
         squares.append((2 * _offsets(int(samples / 2)) / (samples or 1)) ** 2)
     inside = sum(np.ix_(*squares)) <= 1 + 1e-15
@@ -195,7 +203,9 @@ def make(settings, axes):
         return _sphere(widths, axes)
     if kernel in ("Box", "Low Pass"):
         method = kernel.lower().replace(" ", "_")
-        return [[getattr(a, method)(w) if a else np.ones(1) for a, w in zip(axes, widths)]]
+        return [
+            [getattr(a, method)(w) if a else np.ones(1) for a, w in zip(axes, widths, strict=True)]
+        ]
     return _gaussian_terms(settings, axes)
 
 

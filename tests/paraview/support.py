@@ -87,7 +87,8 @@ def create(name, upstream, **properties):
     if not hasattr(upstream, "SMProxy"):
         upstream = source(upstream)
     upstream.UpdatePipeline()  # ParaView takes default arrays from the input's last update
-    proxy = getattr(simple, name)(Input=upstream)
+    inputs = {key: value for key, value in properties.items() if hasattr(value, "SMProxy")}
+    proxy = getattr(simple, name)(Input=upstream, **inputs)
     if "Device" in proxy.ListProperties():
         proxy.Device = DEVICE
     for key, value in properties.items():

@@ -1,0 +1,44 @@
+# What needs a display: the GUI's recorded sessions, and the pictures of the examples and the demo.
+include(../paraview/PvbatchTest.cmake)
+find_program(PARACONV_XVFB_RUN xvfb-run)
+find_program(PARACONV_PARAVIEW paraview)
+
+# Adds a test that runs under Xvfb and fails on any VTK error. It is disabled without its programs.
+function(paraconv_add_display_test name)
+  add_test(NAME ${name}
+           COMMAND ${PARACONV_XVFB_RUN} --auto-servernum "--server-args=-screen 0 1280x1024x24"
+                   ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    LABELS "paraview;display"
+    TIMEOUT 300
+    RESOURCE_LOCK xvfb # two starts at once can choose the same display number
+    FAIL_REGULAR_EXPRESSION "ERR\\|;critical:")
+  if(NOT PARACONV_XVFB_RUN OR ARGV1 MATCHES "-NOTFOUND$")
+    set_tests_properties(${name} PROPERTIES DISABLED ON)
+  endif()
+endfunction()
+
+foreach(session apply_then_contour panel_follows_kernel)
+  paraconv_add_display_test(gui.${session} ${PARACONV_PARAVIEW} --dr
+                            --test-script=${CMAKE_CURRENT_SOURCE_DIR}/${session}.xml --exit)
+  set_tests_properties(gui.${session} PROPERTIES
+    ENVIRONMENT "PV_PLUGIN_PATH=$<TARGET_FILE_DIR:ParaConv>")
+endforeach()
+
+set(pictures ${CMAKE_CURRENT_BINARY_DIR}/pictures)
+set(runs example.demo)
+paraconv_add_display_test(example.demo ${PROJECT_SOURCE_DIR}/scripts/demo
+                          --plugin $<TARGET_FILE:ParaConv> --output ${pictures})
+foreach(example scale_separation masked_field denoise_contour)
+  list(APPEND runs example.${example})
+  paraconv_add_display_test(example.${example} ${PARACONV_PVBATCH} --dr
+                            ${PROJECT_SOURCE_DIR}/examples/${example}.py
+                            --plugin $<TARGET_FILE:ParaConv> --output ${pictures}/${example}.png)
+endforeach()
+set_tests_properties(${runs} PROPERTIES FIXTURES_SETUP pictures)
+
+if(PARACONV_XVFB_RUN)
+  paraconv_add_pvbatch_test(example.results test_pictures.py DEVICES CPU LABELS display
+                            ENVIRONMENT PARACONV_PICTURES=${pictures})
+  set_tests_properties(example.results.cpu PROPERTIES FIXTURES_REQUIRED pictures)
+endif()

@@ -1,0 +1,11 @@
+# The filters on one rank, as a pvbatch script sees them.
+include(PvbatchTest.cmake)
+
+foreach(suite reference names)
+  paraconv_add_pvbatch_test(paraview.${suite} test_${suite}.py DEVICES CPU)
+endforeach()
+
+foreach(suite cases random output errors reuse masks transfer kernel_image stress real_data
+              sciberquest)
+  paraconv_add_pvbatch_test(paraview.${suite} test_${suite}.py)
+endforeach()

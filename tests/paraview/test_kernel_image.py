@@ -1,0 +1,80 @@
+"""ConvolutionWithKernelImage takes its weights from a second input."""
+
+import grids
+import numpy as np
+import reference
+import support
+from paraview import simple
+
+RANDOM = np.random.default_rng(1)
+FIELD = RANDOM.normal(size=(20, 17, 14)).astype(np.float32)
+
+
+def convolve(field, kernel, **settings):
+    grid = grids.image({"f": field})
+    output = support.apply(
+        "ConvolutionWithKernelImage", grid, KernelImage=support.source(kernel), **settings
+    )
+    return grids.field(output, "f_filtered")
+
+
+class KernelImage(support.TestCase):
+    def check(self, field, weights, **settings):
+        result = convolve(field, grids.image({"psf": weights}, start=(3, -2, 1)), **settings)
+        scale = weights.sum() if settings.get("NormalizeKernel") else 1
+        expected = reference.Filter(field.shape, settings, weights=np.flip(weights) / scale)
+        expected.assert_gives(result, field)
+
+    def test_an_impulse_gives_the_kernel_back(self):
+        weights = RANDOM.normal(size=(3, 5, 7))
+        impulse = np.pad(np.ones((1, 1, 1)), ((1, 1), (2, 2), (3, 3)))
+        result = convolve(
+            impulse, grids.image({"psf": weights}), **reference.boundaries("Constant")
+        )
+        reference.assert_close(result, weights, 1e-13)
+
+    def test_even_odd_and_flat_kernels_match_the_reference(self):
+        for shape in ((3, 3, 3), (4, 5, 2), (1, 6, 3), (25, 1, 1)):
+            with self.subTest(shape):
+                self.check(FIELD, RANDOM.normal(size=shape), BoundaryY="Periodic")
+
+    def test_a_camera_image_is_normalised(self):
+        self.check(FIELD, RANDOM.integers(0, 60000, (5, 5, 3), np.uint16), NormalizeKernel=1)
+
+    def test_crop_follows_the_kernels_size(self):
+        self.check(FIELD, RANDOM.normal(size=(4, 5, 3)), **reference.boundaries("Crop"))
+
+    def test_a_large_kernel_meets_the_bound_and_keeps_nan_in_its_box(self):
+        weights = RANDOM.normal(size=(13, 12, 11))
+        for dtype in (np.float32, np.float64):
+            field = RANDOM.normal(size=(30, 24, 20)).astype(dtype)
+            self.check(field, weights)
+            field[3, 20, 9] = np.nan
+            with self.assert_warning("NaN"):
+                self.check(field, weights)
+
+    def test_a_changed_kernel_image_changes_the_result(self):
+        kernel = simple.Wavelet(WholeExtent=[-1, 1, -1, 1, -1, 1])
+        proxy = support.create(
+            "ConvolutionWithKernelImage", grids.image({"f": FIELD}), KernelImage=kernel
+        )
+        for radius in (1, 2):
+            kernel.WholeExtent = [-radius, radius] * 3
+            weights = np.flip(grids.field(support.output(kernel), "RTData"))
+            result = grids.field(support.output(proxy), "f_filtered")
+            reference.Filter(FIELD.shape, {}, weights=weights).assert_gives(result, FIELD)
+
+    def test_unusable_kernel_images_are_refused(self):
+        for pattern, fields in (
+            ("finite|NaN", {"psf": grids.row([1, np.nan, 1])}),
+            ("component", {"psf": np.ones((3, 3, 1, 2))}),
+            ("8,?193", {"psf": np.ones((8194, 1, 1))}),
+        ):
+            with self.subTest(pattern), self.assert_error(pattern):
+                kernel = support.source(grids.image(fields))
+                support.apply(
+                    "ConvolutionWithKernelImage", grids.image({"f": FIELD}), KernelImage=kernel
+                )
+
+
+support.main()

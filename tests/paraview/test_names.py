@@ -1,0 +1,146 @@
+"""Pins what scripts and state files hold: names, defaults and enumeration numbers."""
+
+import reference
+import support
+from paraview import simple
+
+ENUMERATIONS = {  # each value's number is its place in the list
+    "Kernel": ["Gaussian", "Box", "Laplacian of Gaussian", "Sphere", "Low Pass", "Custom"],
+    "GaussianSize": ["Sigma", "Width"],
+    "Units": ["Samples", "World"],
+    **reference.boundaries(reference.BOUNDARIES),
+    "MissingValues": ["Propagate", "Ignore", "Fill"],
+    "OutputType": ["Automatic", "Same as Input", "Float", "Double"],
+    "Device": ["Automatic", "GPU", "CPU"],
+}
+DEVICE = {"Device": "Automatic", "DeviceMemoryLimit": 0, "GPUsPerHost": -1, "GPURanksPerHost": -1}
+CONVOLUTION = {
+    **reference.DEFAULTS,
+    **DEVICE,
+    "PointDataArrays": ["RTData"],
+    "CellDataArrays": [],
+    "WeightArray": ["POINTS", "None"],
+    "ComputeResidual": 0,
+    "ResultSuffix": "_filtered",
+    "OutputType": "Automatic",
+}
+BUILT_IN_KERNEL = {"Kernel", "Sigma", "Width", "GaussianSize", "Truncate", "Units"}
+DERIVATIVE = {"DerivativeOrder", "ScaleNormalize"}
+
+
+def wavelet():
+    source = simple.Wavelet()
+    source.UpdatePipeline()
+    return source
+
+
+def blank_proxy(name):
+    inputs = {"KernelImage": wavelet()} if "KernelImage" in name else {}
+    return getattr(simple, name)(Input=wavelet(), **inputs)
+
+
+def entries(proxy, name):
+    domain = proxy.GetProperty(name).SMProperty.FindDomain("vtkSMEnumerationDomain")
+    count = domain.GetNumberOfEntries()
+    return {domain.GetEntryText(i): domain.GetEntryValue(i) for i in range(count)}
+
+
+def without(defaults, names):
+    return {name: value for name, value in defaults.items() if name not in names}
+
+
+class Names(support.TestCase):
+    def check(self, proxy, defaults, others):
+        self.assertCountEqual(proxy.ListProperties(), [*defaults, *others, "Input"])
+        for name, default in defaults.items():
+            value = getattr(proxy, name)
+            self.assertEqual(list(value) if isinstance(default, list) else value, default, name)
+
+    def check_enumerations(self, proxy, names):
+        for name in ENUMERATIONS.keys() & names:
+            numbers = {text: number for number, text in enumerate(ENUMERATIONS[name])}
+            self.assertEqual(entries(proxy, name), numbers, name)
+
+    def test_convolution(self):
+        proxy = simple.Convolution(Input=wavelet())
+        self.check(proxy, CONVOLUTION, ["KernelWeights"])
+        self.check_enumerations(proxy, CONVOLUTION)
+
+    def test_convolution_with_kernel_image(self):
+        proxy = simple.ConvolutionWithKernelImage(Input=wavelet(), KernelImage=wavelet())
+        defaults = without(CONVOLUTION, BUILT_IN_KERNEL | DERIVATIVE)
+        self.check(proxy, defaults, ["KernelImage", "KernelArray"])
+        self.check_enumerations(proxy, defaults)
+
+    def test_subfilter_stress(self):
+        proxy = simple.SubfilterStress(Input=simple.Gradient(Input=wavelet()))
+        defaults = without(reference.DEFAULTS, DERIVATIVE) | DEVICE
+        defaults |= {"VelocityMode": "Vector", "Density": ["POINTS", "None"]}
+        velocity = ["Velocity", "VelocityX", "VelocityY", "VelocityZ"]
+        self.check(proxy, defaults, [*velocity, "KernelWeights"])
+        self.check_enumerations(proxy, without(defaults, ["Kernel"]))
+        self.assertEqual(entries(proxy, "VelocityMode"), {"Vector": 0, "Components": 1})
+        smoothing = {"Gaussian": 0, "Box": 1, "Sphere": 3, "Low Pass": 4, "Custom": 5}
+        self.assertEqual(entries(proxy, "Kernel"), smoothing)
+
+    def test_sq_kernel_convolution(self):
+        proxy = simple.SQKernelConvolution(Input=wavelet())
+        self.assertEqual(proxy.GetXMLName(), "vtkSQKernelConvolution")
+        for python_name, xml_name in {
+            "Arrays": "ArraysToFilter",
+            "KernelType": "KernelType",
+            "Width": "KernelWidth",
+            "ComputeResidual": "ComputeResidual",
+            "Arraystocopy": "ArraysToCopy",
+            "CPUOptimization": "CPUDriverOptimization",
+            "CUDARanksPerHost": "RanksToUseCUDA",
+            "ActiveCUDADevicesPerHost": "ActiveCUDADevices",
+            "CUDAWarpsPerBlock": "WarpsPerCUDABlock",
+            "KernelCUDAMemoryType": "KernelCUDAMemoryType",
+            "InputCUDAMemoryType": "InputCUDAMemoryType",
+        }.items():
+            self.assertEqual(proxy.GetProperty(python_name).SMProperty.GetXMLName(), xml_name)
+        self.assertIsNotNone(proxy.SMProxy.GetProperty("GetNumberOfCUDADevices"))
+        self.assertEqual((list(proxy.Arrays), list(proxy.Arraystocopy)), ([], []))
+        for name, numbers in {
+            "KernelType": {"Gaussian": 0, "L.O.G.": 1, "Constant": 2},
+            "CPUOptimization": {"Minimize memory usage": 0, "Minimize cache misses": 1},
+            "KernelCUDAMemoryType": {"automatic": -1, "global": 0, "constant": 1, "texture": 2},
+            "InputCUDAMemoryType": {"automatic": -1, "global": 0, "texture": 2},
+        }.items():
+            self.assertEqual(entries(proxy, name), numbers)
+        for name in ("KernelCUDAMemoryType", "InputCUDAMemoryType", "CUDAWarpsPerBlock"):
+            self.assertEqual(getattr(proxy, name), "automatic")
+
+    def test_sq_image_ghosts(self):
+        proxy = simple.SQImageGhosts(Input=wavelet())
+        self.assertEqual(proxy.GetXMLName(), "vtkSQImageGhosts")
+        self.check(proxy, {"Copyallarrays": 1, "Copyselectedarrays": []}, [])
+        for name in ("CopyAllArrays", "ArraysToCopy"):
+            self.assertIsNotNone(proxy.SMProxy.GetProperty(name))
+
+    def test_every_property_has_help(self):
+        for name in (
+            "Convolution",
+            "ConvolutionWithKernelImage",
+            "SubfilterStress",
+            "SQKernelConvolution",
+        ):
+            proxy = blank_proxy(name)
+            for key in proxy.ListProperties():
+                documentation = proxy.GetProperty(key).SMProperty.GetDocumentation()
+                self.assertTrue(documentation and documentation.GetDescription(), f"{name}.{key}")
+
+    def test_the_manual_names_every_property(self):
+        for name, page in (
+            ("Convolution", "filters"),
+            ("ConvolutionWithKernelImage", "filters"),
+            ("SubfilterStress", "filters"),
+            ("SQKernelConvolution", "sciberquest"),
+        ):
+            text = (support.ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+            for key in blank_proxy(name).ListProperties():
+                self.assertTrue(f"`{key}`" in text, f"{page}.md lacks {name}.{key}")
+
+
+support.main()

@@ -1,0 +1,144 @@
+"""Kept inputs never give a stale result, recycled outputs overwrite none, and memory stays flat."""
+
+import ctypes
+import gc
+
+import grids
+import numpy as np
+import reference
+import support
+from vtkmodules.util.numpy_support import vtk_to_numpy
+
+SHAPE = (80, 64, 52)  # over a megabyte, so that it is worth keeping and recycling
+BOX = {"Kernel": "Box", "Width": [3, 1, 1]}
+
+
+def noise(seed, shape=SHAPE):
+    return np.random.default_rng(seed).uniform(1, 2, shape).astype(np.float32)
+
+
+class Reuse(support.TestCase):
+    def setUp(self):
+        super().setUp()
+        self.grid = grids.image({"f": noise(0), "w": noise(1)})
+        self.proxy = support.create("Convolution", self.grid, PointDataArrays=["f"], **BOX)
+        self.check()
+
+    def result(self):
+        """The filter's own array: no reference is left to the data set around it."""
+        self.proxy.UpdatePipeline()
+        output = self.proxy.GetClientSideObject().GetOutputDataObject(0)
+        return output.GetPointData().GetArray("f_filtered")
+
+    def check(self, weight=None, blank=None, **changes):
+        for name, value in changes.items():
+            setattr(self.proxy, name, value)
+        field = grids.field(self.grid, "f")
+        expected = reference.Filter(field.shape, BOX | changes)
+        expected.assert_gives(grids.to_numpy(self.result(), field.shape), field, weight, blank)
+
+    def input_changed(self):
+        self.grid.Modified()
+        self.proxy.Input.SMProxy.MarkModified(None)
+
+    def overwrite(self, name, field):
+        array = self.grid.GetPointData().GetArray(name)
+        vtk_to_numpy(array)[:] = field.ravel("F")
+        array.Modified()
+        self.input_changed()
+
+    def test_new_settings_on_the_same_input_take_effect(self):
+        self.check(Width=[1, 5, 1])
+        self.check(Width=[9, 1, 2], BoundaryX="Periodic")
+        self.check(Width=[9, 1, 2], BoundaryX="Constant", BoundaryValue=4, OutputType="Double")
+        self.check(Width=[3, 3, 1], BoundaryX="Mirror", DeviceMemoryLimit=1)
+        self.check(Width=[3, 1, 3], BoundaryX="Mirror", DeviceMemoryLimit=0)
+
+    def test_an_array_changed_in_place_is_read_again(self):
+        self.overwrite("f", noise(2))
+        self.check()
+
+    def test_a_new_array_in_an_old_ones_memory_is_read(self):
+        for seed in range(2, 6):
+            self.grid.GetPointData().RemoveArray("f")
+            self.grid.GetPointData().AddArray(grids.to_vtk("f", noise(seed)))
+            self.input_changed()
+            self.check()
+
+    def test_the_same_array_on_another_extent_is_read_again(self):
+        self.grid.SetDimensions(SHAPE[::-1])
+        self.input_changed()
+        self.check()
+
+    def test_changed_weights_and_blanking_are_read_again(self):
+        self.check(noise(1), WeightArray=["POINTS", "w"])
+        self.overwrite("w", noise(2))
+        self.check(noise(2))
+        self.grid.GetPointData().AddArray(grids.to_vtk("vtkGhostType", np.zeros(SHAPE, np.uint8)))
+        for seed in (3, 4):
+            blank = noise(seed) > 1.9
+            self.overwrite("vtkGhostType", 2 * blank)
+            self.check(noise(2), blank)
+
+    def test_a_result_that_someone_holds_is_not_overwritten(self):
+        def shallow_copy(array):
+            copy = array.NewInstance()
+            copy.ShallowCopy(array)
+            return copy
+
+        for hold in (lambda array: array, shallow_copy, vtk_to_numpy):
+            held = hold(self.result())
+            before = np.array(memoryview(held))
+            for width in (5, 7, 9):
+                self.check(Width=[width, 1, 1])
+            np.testing.assert_array_equal(memoryview(held), before)
+            self.check(Width=[3, 1, 1])
+
+    def test_a_result_outlives_its_filter(self):
+        output = support.apply("Convolution", self.grid, **BOX)
+        gc.collect()
+        support.apply("Convolution", self.grid)
+        reference.Filter(SHAPE, BOX).assert_gives(grids.field(output, "f_filtered"), noise(0))
+
+    def test_a_recycled_result_is_new_to_what_comes_after(self):
+        second = support.create("Convolution", self.proxy, PointDataArrays=["f_filtered"], **BOX)
+        for width in (3, 5, 7, 9):
+            self.proxy.Width = [1, width, 1]
+            output = support.output(second)
+            first = grids.field(output, "f_filtered")
+            self.assertEqual(self.result().GetRange(), (first.min(), first.max()))
+            reference.Filter(SHAPE, BOX).assert_gives(
+                grids.field(output, "f_filtered_filtered"), first
+            )
+            del output
+
+
+def resident_bytes():
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    with open("/proc/self/statm", encoding="ascii") as pages:
+        return int(pages.read().split()[1]) * 4096
+
+
+class Load(support.TestCase):
+    def test_a_thousand_updates_leave_memory_flat(self):
+        grid = grids.image({"f": noise(0, (32, 32, 32)), "v": noise(1, (32, 32, 32, 3))})
+        proxy = support.create("Convolution", grid, KernelWeights="1 2 1; 3 4 0")
+
+        def updates(count):
+            for i in range(count):
+                proxy.Kernel = ["Gaussian", "Box", "Sphere", "Low Pass", "Custom"][i % 5]
+                proxy.Sigma = [0.5 + i % 4 / 2] * 3
+                proxy.BoundaryX = ["Reflect", "Periodic", "Renormalize", "Crop"][i // 5 % 4]
+                proxy.OutputType = ["Float", "Double"][i // 20 % 2]
+                proxy.ComputeResidual = i // 2 % 2
+                proxy.UpdatePipeline()
+                grid.GetPointData().GetArray(i % 2).Modified()
+            return resident_bytes()
+
+        warm = updates(80)
+        # One lost result in each hundred updates would be more than this.
+        self.assertLess(updates(1000) - warm, 2**20)
+
+
+support.main()
