@@ -210,7 +210,7 @@ class Filter:
         else:
             gain = weights.sum() if weight is None else 1
             result = gain * self._divide(self._sum(w * f), self._sum(w))
-        own = self.crop(_with_components(field))
+        own = self.crop(_with_components(field)).astype(float)  # no result type holds more
         result = self._finish(result, values, weight, blank, own)
         return result if field.ndim == 4 else result[..., 0]
 

@@ -33,6 +33,12 @@ class KernelImage(support.TestCase):
         )
         reference.assert_close(result, weights, 1e-13)
 
+    def test_weights_may_be_cell_data(self):
+        weights = RANDOM.normal(size=(4, 3, 2))
+        result = convolve(FIELD, grids.image(cells={"psf": weights}), BoundaryX="Crop")
+        expected = reference.Filter(FIELD.shape, {"BoundaryX": "Crop"}, weights=np.flip(weights))
+        expected.assert_gives(result, FIELD)
+
     def test_even_odd_and_flat_kernels_match_the_reference(self):
         for shape in ((3, 3, 3), (4, 5, 2), (1, 6, 3), (25, 1, 1)):
             with self.subTest(shape):

@@ -7,6 +7,7 @@ import numpy as np
 import reference
 import support
 from paraview import simple
+from vtkmodules import vtkCommonCore
 from vtkmodules.vtkCommonCore import vtkBitArray, vtkStringArray
 
 SHAPE = (9, 8, 7)
@@ -48,6 +49,23 @@ class Arrays(support.TestCase):
         grid.GetPointData().AddArray(text)
         output = support.apply("Convolution", grid)
         self.assertCountEqual(grids.names(output), [*grids.names(grid), "f_filtered"])
+
+    def test_every_numeric_type_of_vtk_keeps_its_type(self):
+        values = np.abs(20 * noise(*SHAPE)).astype(np.uint8)
+        integers = ["Char", "Short", "Int", "Long", "LongLong"]
+        for name in [
+            "SignedChar",
+            "Float",
+            "Double",
+            *integers,
+            *(f"Unsigned{n}" for n in integers),
+        ]:
+            grid, array = grids.image({"f": values}), getattr(vtkCommonCore, f"vtk{name}Array")()
+            array.DeepCopy(grid.GetPointData().GetArray("f"))
+            grid.GetPointData().AddArray(array)
+            output = support.apply("Convolution", grid, OutputType="Same as Input")
+            self.assertEqual(output.GetPointData().GetScalars().GetDataType(), array.GetDataType())
+            GAUSSIAN.assert_gives(grids.field(output, "f_filtered"), values)
 
     def test_bits_are_filtered_as_zeros_and_ones(self):
         mask = (noise(*SHAPE) > 0).astype(np.uint8)
@@ -184,6 +202,14 @@ class Geometry(support.TestCase):
             np.testing.assert_array_equal(grids.field(output, "c", True), cells["c"][2:-2, :, 1:-1])
             on_cells = reference.Filter((8, 7, 6), settings, cells=True)
             on_cells.assert_gives(grids.field(output, "c_filtered", True), cells["c"])
+
+    def test_a_slab_one_cell_thick_is_flat_for_cells_but_not_for_points(self):
+        points, cells = noise(9, 2, 7), noise(8, 1, 6)
+        settings = {"Kernel": "Laplacian of Gaussian", **reference.boundaries("Constant")}
+        output = support.apply("Convolution", grids.image({"f": points}, {"f": cells}), **settings)
+        for field, on_cells in ((points, False), (cells, True)):
+            expected = reference.Filter(field.shape, settings, on_cells)
+            expected.assert_gives(grids.field(output, "f_filtered", on_cells), field)
 
     def test_filters_downstream_see_the_cropped_extent(self):
         proxy = support.create("Convolution", simple.Wavelet(), BoundaryY="Crop")

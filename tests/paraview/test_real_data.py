@@ -37,6 +37,10 @@ def netcdf(name, **settings):
 
 
 class RealData(support.TestCase):
+    def setUp(self):
+        super().setUp()
+        support.data_file(".")  # all skip together, so that ctest shows the skip
+
     def compare(self, before, after, name, settings, cells=False, blank=None):
         field = grids.field(before, name, cells)
         expected = reference.Filter(field.shape, settings, cells, geometry(before))
@@ -80,19 +84,6 @@ class RealData(support.TestCase):
     def test_demo_field(self):
         reader = simple.XMLImageDataReader(FileName=str(support.ROOT / "data" / "turbulence.vti"))
         self.check(reader, Sigma=[2.5, 2.5, 2.5], **PERIODIC)
-
-    def test_turbulence_passes_energy_to_small_scales(self):
-        reader = simple.XMLImageDataReader(FileName=str(support.ROOT / "data" / "turbulence.vti"))
-        output = support.apply("SubfilterStress", reader, Sigma=[2, 2, 2], **PERIODIC)
-        flux, energy = (
-            grids.field(output, f"velocity_{n}") for n in ("energy_flux", "subfilter_energy")
-        )
-        self.assertGreater(flux.mean(), 0.1 * flux.std())
-        whole, large = (
-            grids.field(output, n).astype(float) for n in ("velocity", "velocity_filtered")
-        )
-        lost = ((whole**2).sum(axis=3) - (large**2).sum(axis=3)).mean() / 2
-        self.assertAlmostEqual(energy.mean(dtype=float) / lost, 1, places=5)
 
     def test_sea_temperature_at_every_time_step(self):
         for mode, land_is_nan in (("Ignore", 1), ("Fill", 0)):

@@ -54,6 +54,18 @@ class Reuse(support.TestCase):
         self.check(Width=[3, 3, 1], BoundaryX="Mirror", DeviceMemoryLimit=1)
         self.check(Width=[3, 1, 3], BoundaryX="Mirror", DeviceMemoryLimit=0)
 
+    def test_an_unchanged_input_is_not_uploaded_again(self):
+        self.check(Width=[5, 5, 5])
+        self.assertIn("uploaded 0 bytes", support.report(support.output(self.proxy))[0])
+
+    def test_a_result_that_nobody_holds_gives_its_memory_to_the_next(self):
+        addresses, obstacles = set(), []
+        for width in range(2, 8):
+            self.proxy.Width = [width, 1, 1]
+            addresses.add(self.result().GetVoidPointer(0))
+            obstacles.append(np.empty(SHAPE, np.float32))  # would take the memory, were it freed
+        self.assertLessEqual(len(addresses), 2)
+
     def test_an_array_changed_in_place_is_read_again(self):
         self.overwrite("f", noise(2))
         self.check()

@@ -61,6 +61,17 @@ class SciberQuest(support.TestCase):
         for warps in (1, 3, 8, 32, 64):
             self.check(noise(3, None, extra=(40, 9, 3)), "L.O.G.", 3, CUDAWarpsPerBlock=warps)
 
+    def test_the_manuals_equivalents_in_convolution_agree(self):
+        for width in (3, 9, 39):
+            field = noise(width, None, np.float64)
+            gaussian = {"Sigma": [0.275 * (width - 1)] * 3, "Truncate": 1 / 0.55}
+            box = {"Kernel": "Box", "Width": [width] * 3}
+            for kernel, settings in (("Gaussian", gaussian), ("Constant", box)):
+                settings |= reference.boundaries("Crop")
+                output = support.apply("Convolution", grids.image({"f": field}), **settings)
+                result = grids.field(output, "f_filtered")
+                expected(kernel, width, field.shape).assert_gives(result, field)
+
     def test_both_cpu_optimisations_give_the_result(self):
         for choice in ("Minimize memory usage", "Minimize cache misses"):
             self.check(noise(5, None), "Gaussian", 5, CPUOptimization=choice)

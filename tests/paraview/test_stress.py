@@ -4,6 +4,7 @@ import grids
 import numpy as np
 import reference
 import support
+from paraview import simple
 from stress_check import assert_subfilter
 
 SHAPE = (18, 15, 13)
@@ -31,6 +32,21 @@ class Stress(support.TestCase):
             self.check(VELOCITY, Kernel=kernel, Width=[4, 5, 3])
         self.check(VELOCITY, Kernel="Custom", KernelWeights="[[1, 2], [3, 5]]", NormalizeKernel=1)
         self.check(VELOCITY, Units="World", GaussianSize="Width", Width=[4, 4, 4])
+
+    def test_turbulence_passes_energy_to_small_scales(self):
+        reader = simple.XMLImageDataReader(FileName=str(support.ROOT / "data" / "turbulence.vti"))
+        output = support.apply(
+            "SubfilterStress", reader, Sigma=[2, 2, 2], **reference.boundaries("Periodic")
+        )
+        flux, energy = (
+            grids.field(output, f"velocity_{n}") for n in ("energy_flux", "subfilter_energy")
+        )
+        self.assertGreater(flux.mean(), 0.1 * flux.std())
+        whole, large = (
+            grids.field(output, n).astype(float) for n in ("velocity", "velocity_filtered")
+        )
+        lost = ((whole**2).sum(axis=3) - (large**2).sum(axis=3)).mean() / 2
+        self.assertAlmostEqual(energy.mean(dtype=float) / lost, 1, places=5)
 
     def test_each_boundary(self):
         ends_repeat = np.ix_(*(np.arange(n) % (n - 1) for n in SHAPE))
@@ -122,6 +138,19 @@ class Stress(support.TestCase):
             "SubfilterStress", grids.image(fields), VelocityMode="Components", **arrays
         )
         assert_subfilter(output, "velocity", reference.Filter(SHAPE, {}), VELOCITY)
+
+    def test_an_absent_third_component_is_zero(self):
+        plane = VELOCITY[:, :, :1] * np.float32([1, 1, 0])
+        grid = grids.image({"velocity": plane[..., :2], "a": plane[..., 0], "b": plane[..., 1]})
+        scalars = {"VelocityX": ["POINTS", "a"], "VelocityY": ["POINTS", "b"]}
+        for arrays in ({}, {"VelocityMode": "Components", **scalars}):
+            output = support.apply("SubfilterStress", grid, **arrays)
+            _, stress = reference.Filter(plane.shape, {}).subfilter(plane)
+            reference.assert_close(grids.field(output, "velocity_stress"), stress, 1e-4)
+
+    def test_an_input_with_no_vector_is_refused(self):
+        with self.assert_error("velocity"):
+            support.apply("SubfilterStress", grids.image({"rho": DENSITY}))
 
     def test_unusable_arrays_and_kernels_are_refused(self):
         grid = grids.image({"u": VELOCITY, "rho": DENSITY}, {"c": DENSITY[1:, 1:, 1:]})
