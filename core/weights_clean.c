@@ -23,7 +23,7 @@ static const char *replacement(pc_span *text, bool after_digit) {
   if (*text->begin != '\r' && (unsigned char)*text->begin < 0x80)
     return NULL;
   for (size_t i = 0; i < sizeof REPLACEMENTS / sizeof *REPLACEMENTS; i++) {
-    if (!starts_with(*text, REPLACEMENTS[i].from))
+    if (*text->begin != REPLACEMENTS[i].from[0] || !starts_with(*text, REPLACEMENTS[i].from))
       continue;
     if (after_digit && pc_is_digit(*REPLACEMENTS[i].to))
       return NULL; /* one and a half must not become 11/2 */
@@ -47,6 +47,8 @@ static void replace_characters(pc_span text, char *clean) {
 
 /* A spreadsheet's "#N/A" and "25 %" are cells, and dropping them would change the kernel. */
 static bool starts_comment(const char *at, bool line_is_blank) {
+  if (*at == '`') /* Markdown's fence */
+    return line_is_blank && strncmp(at, "```", 3) == 0;
   if (*at == '#')
     return at[1] < 'A' || at[1] > 'Z';
   return *at == '%' && (line_is_blank || pc_is_letter(at[1 + strspn(at + 1, " ")]));

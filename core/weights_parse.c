@@ -25,6 +25,19 @@ static bool is_title(const pc_weights_reader *reader, pc_span line) {
   return words > numbers;
 }
 
+static pc_span without_titles(const pc_weights_reader *reader, pc_span text) {
+  for (;;) {
+    text = pc_span_trim(text, " \t\n");
+    pc_span rest = text;
+    const pc_span line = pc_span_take(&rest, "\n");
+    if (pc_span_empty(rest) || line.end[-1] == '(')
+      return text;
+    if (!pc_span_empty(pc_span_trim(line, " \t,;")) && !is_title(reader, line))
+      return text;
+    text = rest;
+  }
+}
+
 static bool ends_in_bracket(pc_span text) {
   const char *last_line = memrchr(text.begin, '\n', (size_t)(text.end - text.begin));
   return pc_span_has((pc_span){last_line ? last_line : text.begin, text.end}, "])}");
@@ -44,11 +57,7 @@ static void join_continued_lines(char *text) {
 
 static paraconv_status read_text(pc_weights_reader *reader, char *clean) {
   join_continued_lines(clean);
-  pc_span text = pc_span_trim((pc_span){clean, clean + strlen(clean)}, " \t\n");
-  pc_span rest = text;
-  const pc_span first_line = pc_span_take(&rest, "\n");
-  if (!pc_span_empty(rest) && first_line.end[-1] != '(' && is_title(reader, first_line))
-    text = pc_span_trim(rest, " \t\n");
+  const pc_span text = without_titles(reader, (pc_span){clean, clean + strlen(clean)});
   if (pc_is_one_of(*text.begin, "[({") || ends_in_bracket(text)) {
     for (char *tab = strchr(clean, '\t'); tab; tab = strchr(tab, '\t'))
       *tab = ' '; /* in source code, tabs align and do not mark cells */

@@ -73,8 +73,10 @@ TEST_CASES(stress, one_nan_component_makes_the_sample_missing, 8) {
 
 TEST_CASES(stress, on_stretched_axes, 20) {
   problem *p = stress_problem(10 * (number / 4 + 1) + number % 4);
+  const paraconv_kernel_options in_samples = p->kernel;
   use_world_units(p, true);
-  p->kernel.units = (paraconv_units)(number % 3 > 0);
+  if (number % 3 == 0)
+    p->kernel = in_samples;
   check_anyhow(p);
 }
 

@@ -90,6 +90,8 @@ static const char *const ACCEPTED[][2] = {
     {"\"x [m]\",\"y [m]\"\n\"1\",\"2\"\n\"3\",\"4\"", SQUARE},
     {"\u6838\n1 2 1", ROW},
     {"1;2\n3;4", SQUARE},
+    {"sep=;\nMeasured kernel;\n;\nleft;right\n1;2\n3;4", SQUARE},
+    {"```csv\n1,2\n3,4\n```\n", SQUARE},
     {"0,25\t0,5\t0,25", QUARTERS},
     {"0,25 0,5 0,25", QUARTERS},
     {"0,5\t-1,25\n3\t4,5", DECIMALS},
