@@ -1,4 +1,5 @@
 /* Cancelling, long use, several threads, and a field past 2^31 samples. */
+#include "device.h"
 #include "random_problem.h"
 #include "reference.h"
 
@@ -97,28 +98,50 @@ static void repeat_in_own_context(int64_t number) {
 }
 
 typedef struct worker {
+  void (*body)(int64_t number);
   int64_t number;
   uint64_t seed;
+  pthread_t thread;
   bool passed;
 } worker;
 
 static void *work(void *argument) {
   worker *w = argument;
-  w->passed =
-      run_case(w->number < 2 ? repeat_in_own_context : check_in_own_context, w->number, w->seed);
+  w->passed = run_case(w->body, w->number, w->seed);
   return NULL;
 }
 
-TEST_CASES(load, two_contexts_work_from_two_threads, 3) {
-  worker workers[2];
-  pthread_t threads[2];
-  for (int i = 0; i < 2; i++) {
-    workers[i] = (worker){number, random_bits(), false};
-    CHECK(pthread_create(&threads[i], NULL, work, &workers[i]) == 0);
+static void run_in_threads(void (*body)(int64_t number), int64_t number, int count) {
+  worker *workers = SCRATCH(worker, count);
+  for (int i = 0; i < count; i++) {
+    workers[i] = (worker){.body = body, .number = number, .seed = random_bits()};
+    CHECK(pthread_create(&workers[i].thread, NULL, work, &workers[i]) == 0);
   }
-  for (int i = 0; i < 2; i++)
-    pthread_join(threads[i], NULL);
-  CHECK(workers[0].passed && workers[1].passed);
+  for (int i = 0; i < count; i++)
+    pthread_join(workers[i].thread, NULL);
+  for (int i = 0; i < count; i++)
+    CHECK(workers[i].passed);
+}
+
+TEST_CASES(load, two_contexts_work_from_two_threads, 3) {
+  run_in_threads(number < 2 ? repeat_in_own_context : check_in_own_context, number, 2);
+}
+
+/* With one GPU, a thread that has no device yet is the only caller that could see a change. */
+static void check_device_stays(int64_t has_device) {
+  if (has_device)
+    device_stream();
+  const void *before = device_context();
+  CHECK(!before == !has_device);
+  const void *mark = scratch_mark();
+  run_problem(small_problem(0), &(setup){.context = new_context(PARACONV_DEVICE_GPU, 0)});
+  CHECK(device_context() == before);
+  scratch_release(mark);
+  CHECK(device_context() == before);
+}
+
+GPU_TEST_CASES(load, the_callers_current_device_stays, 2) {
+  run_in_threads(check_device_stays, number, 1);
 }
 
 /* Takes 4.4 GB. The kernel shifts the field by one sample on every axis, and the values have a

@@ -1,5 +1,4 @@
 /* Direct methods give the same bits however the work is cut or laid out. */
-#include "device.h"
 #include "random_problem.h"
 #include "reference.h"
 
@@ -69,12 +68,10 @@ TEST(tiles, a_field_larger_than_the_budget_gives_the_untiled_bits) {
 
 GPU_TEST_CASES(tiles, device_views_follow_the_callers_stream, 28) {
   const problem *p = direct_problem(number);
-  const int device = device_current();
   const outcome host = run_problem(p, NULL);
   setup how = {.source_memory = PARACONV_MEMORY_DEVICE,
                .output_memory = PARACONV_MEMORY_DEVICE,
                .no_report = number / 14 == 0};
   const outcome queued = run_problem(p, &how);
   check_same_bits(p, &host, &queued);
-  CHECK(device_current() == device);
 }

@@ -16,8 +16,7 @@ typedef struct faults {
   int64_t device_bytes;  /* not 0: all that other processes leave */
   bool stale_free_size;  /* they took it after CUDA was asked what is free */
   bool no_memory_pools;
-  bool no_libraries; /* dlopen finds nothing */
-  bool second_gpu;   /* the caller's current device is one that the library does not use */
+  bool no_cufft;
 } faults;
 
 void seam_set(faults wanted);
@@ -35,8 +34,5 @@ void ledger_add(resource kind, uintptr_t handle, int64_t bytes);
 void ledger_remove(uintptr_t handle);
 int64_t ledger_count(void);
 int64_t ledger_bytes(resource kind);
-
-/* Under `second_gpu`: whether the calling thread's current device is the caller's own. */
-bool seam_on_callers_device(void);
 
 #endif

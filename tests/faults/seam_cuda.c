@@ -15,9 +15,6 @@ typedef uintptr_t word;
 typedef int (*cuda_function)(WORDS(word));
 
 static _Thread_local int last_error;
-static _Thread_local bool left_callers_device;
-
-bool seam_on_callers_device(void) { return !left_callers_device; }
 
 static bool is(const char *name, const char *part) { return strstr(name, part) != NULL; }
 static bool allocates(const char *name) { return is(name, "Malloc") || is(name, "HostAlloc"); }
@@ -31,21 +28,15 @@ static void pretend(const char *name, const word *w) {
     *(size_t *)w[0] = (size_t)(wanted->device_bytes - ledger_bytes(DEVICE_MEMORY));
   if (is(name, "DeviceGetAttribute") && (int)w[1] == POOLS_SUPPORTED && wanted->no_memory_pools)
     *(int *)w[0] = 0;
-  if (strcmp(name, "cudaGetDevice") == 0 && wanted->second_gpu && !left_callers_device)
-    *(int *)w[0] = 1;
 }
 
-static int call_for_real(const char *name, cuda_function real, word *w) {
+static int call_for_real(const char *name, cuda_function real, const word *w) {
   const faults *wanted = seam_faults();
   if (allocates_on_device(name) && wanted->device_bytes &&
       ledger_bytes(DEVICE_MEMORY) + (int64_t)w[1] > wanted->device_bytes)
     return NO_MEMORY;
   if (wanted->no_memory_pools && (is(name, "Pool") || (allocates(name) && is(name, "Async"))))
     return LAUNCH_FAILURE;
-  if (strcmp(name, "cudaSetDevice") == 0 && wanted->second_gpu) {
-    left_callers_device = (int)w[0] != 1;
-    w[0] = 0;
-  }
   if (releases(name))
     ledger_remove(w[0]);
   const int status = real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11]);
@@ -60,7 +51,7 @@ static int call_for_real(const char *name, cuda_function real, word *w) {
   return SUCCESS;
 }
 
-__attribute__((unused)) static int intercept(const char *name, cuda_function real, word *w) {
+__attribute__((unused)) static int intercept(const char *name, cuda_function real, const word *w) {
   const bool fails = seam_fails(RUNTIME_CALL, name);
   /* A device that fails has also stopped working on the caller's memory, and holds none. */
   const bool happens = !fails || releases(name) || is(name, "Synchronize");

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool is_refused(const char *name, size_t bytes) {
   const int64_t largest = seam_faults()->largest_block;
@@ -51,5 +52,6 @@ int seam_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, voi
 }
 
 void *seam_dlopen(const char *name, int flags) {
-  return dlopen(seam_faults()->no_libraries ? "libnot-installed.so" : name, flags);
+  const bool hidden = seam_faults()->no_cufft && strstr(name, "cufft");
+  return dlopen(hidden ? "libnot-installed.so" : name, flags);
 }

@@ -78,11 +78,6 @@ GPU_TEST_CASES(cuda, a_device_without_memory_pools_works_and_says_so, 2) {
 }
 
 GPU_TEST_CASES(cuda, without_cufft_the_direct_kernel_runs_and_says_so, 1) {
-  const outcome got = check_trial_under(FFT_TRIAL, (faults){.no_libraries = true});
+  const outcome got = check_trial_under(FFT_TRIAL, (faults){.no_cufft = true});
   CHECK(!got.report.used_fft && strstr(got.report.notes, "cuFFT"));
-}
-
-GPU_TEST_CASES(cuda, the_callers_current_device_stays, TRIAL_COUNT - 1) {
-  check_trial_under(number, (faults){.second_gpu = true});
-  CHECK(seam_on_callers_device());
 }

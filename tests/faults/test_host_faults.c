@@ -46,6 +46,10 @@ TEST_CASES(host, sizes_past_the_limits_are_refused_before_allocating_for_them, 3
 TEST(host, a_thousand_updates_leave_host_and_device_memory_flat) {
   enum { SETTINGS = 50, UPDATES = 1000 };
   paraconv_context *context = new_context(back_end(), 0);
+  /* Each further thread would take its staging buffers whenever it first got work. */
+  const paraconv_context_options one_thread = {
+      .struct_size = sizeof one_thread, .device = back_end(), .threads = 1};
+  CHECK_OK(paraconv_context_configure(context, &one_thread, LAST_ERROR));
   int64_t most[RESOURCE_KINDS] = {0};
   int64_t most_entries = 0;
   for (int64_t i = -2 * SETTINGS; i < UPDATES; i++) {

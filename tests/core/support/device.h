@@ -14,6 +14,7 @@ void device_copy(void *to, const void *from, int64_t bytes, void *stream);
 void device_delay(void *stream);
 void device_wait(void *stream);
 
-int device_current(void);
+/* The calling thread's CUDA context, which decides its current device. Does not make one. */
+void *device_context(void);
 
 #endif

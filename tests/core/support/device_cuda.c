@@ -3,6 +3,7 @@
 #include "harness.h"
 
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 enum { DELAY_MICROSECONDS = 3000 };
@@ -40,8 +41,13 @@ void device_copy(void *to, const void *from, int64_t bytes, void *stream) {
 void device_delay(void *stream) { check(cudaLaunchHostFunc(stream, sleep_briefly, NULL)); }
 void device_wait(void *stream) { check(cudaStreamSynchronize(stream)); }
 
-int device_current(void) {
-  int device = -1;
-  check(cudaGetDevice(&device));
-  return device;
+void *device_context(void) {
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  CHECK(driver);
+  int (*get_current)(void **context) = NULL;
+  *(void **)&get_current = dlsym(driver, "cuCtxGetCurrent");
+  void *context = NULL;
+  CHECK(get_current && get_current(&context) == 0);
+  dlclose(driver);
+  return context;
 }

@@ -9,7 +9,7 @@ void *device_stream(void) { NO_CUDA(); }
 void *device_allocate(UNUSED int64_t bytes) { NO_CUDA(); }
 void device_delay(UNUSED void *stream) { NO_CUDA(); }
 void device_wait(UNUSED void *stream) { NO_CUDA(); }
-int device_current(void) { NO_CUDA(); }
+void *device_context(void) { NO_CUDA(); }
 
 void device_copy(UNUSED void *to, UNUSED const void *from, UNUSED int64_t bytes,
                  UNUSED void *stream) {
