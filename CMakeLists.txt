@@ -37,6 +37,7 @@ if(PARACONV_TESTS)
   enable_testing()
 endif()
 
+include(cuda/Detect.cmake)
 add_subdirectory(core)
 
 if(PARACONV_PLUGIN)

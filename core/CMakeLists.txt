@@ -23,6 +23,15 @@ else()
   message(STATUS "ParaConv: no KissFFT, so the CPU sums large dense kernels directly")
 endif()
 
+if(PARACONV_HAS_CUDA)
+  add_subdirectory(../cuda "${PROJECT_BINARY_DIR}/cuda")
+  target_sources(paraconv_internal PRIVATE $<TARGET_OBJECTS:paraconv_cuda>)
+  target_compile_definitions(paraconv_internal PRIVATE PARACONV_HAS_CUDA)
+  # The launch stubs that nvcc writes guard their statics through the C++ runtime.
+  target_link_libraries(paraconv_internal PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS} stdc++)
+  set_target_properties(paraconv_internal PROPERTIES LINKER_LANGUAGE C)
+endif()
+
 add_library(paraconv SHARED $<TARGET_OBJECTS:paraconv_internal>)
 add_library(ParaConv::paraconv ALIAS paraconv)
 target_include_directories(paraconv INTERFACE

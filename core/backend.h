@@ -62,6 +62,9 @@ typedef struct pc_backend_table {
   paraconv_status (*load)(pc_lane *lane, const pc_load_stage *stage, paraconv_error *error);
   paraconv_status (*convolve)(pc_lane *lane, const pc_convolution *convolution,
                               paraconv_error *error);
+  /* Multiplies each component of a view of the work type by factors[index along `axis`]. */
+  paraconv_status (*scale)(pc_lane *lane, const paraconv_view *view, int axis, const void *factors,
+                           paraconv_error *error);
   paraconv_status (*store)(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error);
 
   /* Clears what the lane met. If `met` is not NULL, first waits for the lane and reads it. */

@@ -15,6 +15,15 @@ static inline int64_t pc_box_size(const paraconv_box *box, int axis) {
   return box->end[axis] - box->begin[axis];
 }
 
+typedef struct pc_sizes {
+  int64_t along[3];
+} pc_sizes;
+
+static inline pc_sizes pc_box_sizes(const paraconv_box *box) {
+  const pc_sizes sizes = {{pc_box_size(box, 0), pc_box_size(box, 1), pc_box_size(box, 2)}};
+  return sizes;
+}
+
 static inline bool pc_box_empty(const paraconv_box *box) {
   return box->end[0] <= box->begin[0] || box->end[1] <= box->begin[1] ||
          box->end[2] <= box->begin[2];
@@ -38,6 +47,19 @@ static inline bool pc_box_contains(const paraconv_box *outer, const paraconv_box
     if (inner->begin[axis] < outer->begin[axis] || inner->end[axis] > outer->end[axis])
       return false;
   return true;
+}
+
+/* Part `index`, with x fastest, of a box that is cut into parts of `size`. */
+static inline paraconv_box pc_box_part(const paraconv_box *box, const int64_t size[3],
+                                       int64_t index) {
+  paraconv_box part;
+  for (int axis = 0; axis < 3; axis++) {
+    const int64_t count = pc_ceil_div(pc_box_size(box, axis), size[axis]);
+    part.begin[axis] = box->begin[axis] + index % count * size[axis];
+    part.end[axis] = pc_min(part.begin[axis] + size[axis], box->end[axis]);
+    index /= count;
+  }
+  return part;
 }
 
 /* Cuts `box` less `hole`, which lies within it, into disjoint boxes. Returns how many. */

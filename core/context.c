@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-enum { MOST_THREADS = 1024 };
+/* Each may hold 4 MiB of pinned memory, and staging is promised to stay within 512 MiB. */
+enum { MOST_THREADS = 128 };
 
 paraconv_status paraconv_place(const paraconv_placement *placement, int32_t visible_gpus,
                                int32_t *gpu, int32_t *sharers, paraconv_error *error) {

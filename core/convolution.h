@@ -12,13 +12,16 @@ typedef enum pc_algorithm {
   PC_FFT
 } pc_algorithm;
 
-/* The largest kernels that the GPU's tuned separable and dense routes take. */
+/* The most taps along an axis that the GPU's tuned kernels take. */
 enum {
   PC_FUSED_MOST_TAPS = 17, /* the partial sums along z must fit in registers */
-  PC_PLANE_MOST_TAPS = 49, /* along x and y together; past it the x halo costs more than a pass */
-  PC_PASS_MOST_TAPS = 129, /* one unblocked float sum on each axis stays within the error bound */
-  PC_DENSE_MOST_TAPS = 49  /* the tile and its halo fit in 64 KiB of shared memory */
+  PC_PASS_MOST_TAPS = 129  /* one unblocked float sum on each axis stays within the error bound */
 };
+
+/* Along x and y at once, separable or dense: the tile must fit in 64 KiB of shared memory. */
+PC_INLINE int pc_plane_most_taps(paraconv_type work_type) {
+  return work_type == PARACONV_FLOAT32 ? 49 : 33;
+}
 
 /* The GPU kernels that march along z address a plane of their input with 32 bits. */
 enum { PC_MOST_PLANE_VALUES = INT32_MAX };

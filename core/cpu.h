@@ -48,6 +48,8 @@ void pc_cpu_read_double(const pc_sampler *sampler, pc_segment segment, int compo
 
 paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_error *error);
 paraconv_status pc_cpu_load(pc_lane *lane, const pc_load_stage *stage, paraconv_error *error);
+paraconv_status pc_cpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
+                             const void *factors, paraconv_error *error);
 paraconv_status pc_cpu_store(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error);
 paraconv_status pc_cpu_convolve(pc_lane *lane, const pc_convolution *convolution,
                                 paraconv_error *error);

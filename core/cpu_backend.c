@@ -15,6 +15,9 @@ enum { TILE_BYTES = 4 << 20, HUGE_PAGE = 2 << 20 };
 /* Taps in one thread's helping of rows: about 30 microseconds, well above the cost of sharing. */
 enum { HELPING = 1 << 19, SAMPLE_COST = 8 };
 
+/* Waking threads takes as long as several helpings. */
+enum { LEAST_HELPINGS = 6 };
+
 typedef struct segment_loop {
   pc_lane *lane;
   const int64_t *size;
@@ -49,6 +52,8 @@ paraconv_status pc_cpu_for_segments(pc_lane *lane, const int64_t size[3], int64_
   segment_loop loop = {lane, size, pc_ceil_div(size[0], PC_SEGMENT), 0, 0, function, argument};
   loop.total = loop.per_row * size[1] * size[2];
   loop.helping = pc_ceil_div(HELPING, pc_min(size[0], PC_SEGMENT) * (cost + SAMPLE_COST));
+  if (loop.total < LEAST_HELPINGS * loop.helping)
+    loop.helping = loop.total;
   return pc_pool_run(lane->backend->pool, lane->worker, pc_ceil_div(loop.total, loop.helping),
                      run_helping, &loop, error);
 }
@@ -141,6 +146,7 @@ static const pc_backend_table TABLE = {.destroy = destroy,
                                        .scan = pc_cpu_scan,
                                        .load = pc_cpu_load,
                                        .convolve = pc_cpu_convolve,
+                                       .scale = pc_cpu_scale,
                                        .store = pc_cpu_store,
                                        .take_met = take_met};
 

@@ -34,7 +34,7 @@ void TYPED(pc_cpu_read)(const pc_sampler *sampler, pc_segment segment, int compo
   const REAL wall = (REAL)sampler->wall;
   if (first < last)
     TYPED(convert)
-    (array, row + (start + first - map->begin) * array->stride[0], last - first, out + first);
+  (array, row + (start + first - map->begin) * array->stride[0], last - first, out + first);
   for (int64_t i = first; marks && i < last; i++)
     out[i] = PC_PADDED(out[i], marks, wall);
   for (int64_t i = first ? 0 : last; i < segment.length; i = i + 1 == first ? last : i + 1) {

@@ -34,7 +34,7 @@ TARGET static void NAME(REAL *out, int64_t length, const REAL *const *rows, cons
   /* The last vector overlaps the one before it. */
   for (; at < length && length >= width; at += width)
     PC_JOIN(NAME, _vectors)
-    (out, at + width <= length ? at : length - width, rows, weights, count, bias, 1);
+  (out, at + width <= length ? at : length - width, rows, weights, count, bias, 1);
   for (; at < length; at++) {
     REAL total = bias;
     for (int k = 0; k < count;) {

@@ -38,9 +38,8 @@ static int scan_segment(const pc_cpu *cpu, const void *argument, pc_segment at) 
 }
 
 paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_error *error) {
-  const int64_t size[3] = {pc_box_size(&view->box, 0), pc_box_size(&view->box, 1),
-                           pc_box_size(&view->box, 2)};
-  return pc_cpu_for_segments(lane, size, view->components, scan_segment, view, error);
+  return pc_cpu_for_segments(lane, pc_box_sizes(&view->box).along, view->components, scan_segment,
+                             view, error);
 }
 
 /* With nothing to mask or to multiply, loading is padding. */
@@ -78,6 +77,32 @@ paraconv_status pc_cpu_load(pc_lane *lane, const pc_load_stage *stage, paraconv_
     return pc_cpu_for_segments(lane, stage->size, channels->count, pad_segment, stage, error);
   return pc_cpu_for_segments(lane, stage->size, (int64_t)STAGE_COST * channels->count, load_segment,
                              stage, error);
+}
+
+typedef struct scaling {
+  pc_array array, factors;
+  int components;
+} scaling;
+
+static int scale_segment(const pc_cpu *cpu, const void *argument, pc_segment at) {
+  (void)cpu;
+  const scaling *job = argument;
+  for (int64_t x = at.x; x < at.x + at.length; x++) {
+    const int64_t sample = pc_offset(&job->array, x, at.y, at.z);
+    const double factor = pc_read_real(&job->factors, pc_offset(&job->factors, x, at.y, at.z), 0);
+    for (int c = 0; c < job->components; c++)
+      pc_write_real(&job->array, sample, c, pc_read_real(&job->array, sample, c) * factor);
+  }
+  return 0;
+}
+
+paraconv_status pc_cpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
+                             const void *factors, paraconv_error *error) {
+  scaling job = {
+      pc_view_array(view), {.data = (void *)factors, .type = view->type}, (int)view->components};
+  job.factors.stride[axis] = 1;
+  return pc_cpu_for_segments(lane, pc_box_sizes(&view->box).along, view->components, scale_segment,
+                             &job, error);
 }
 
 static int store_segment(const pc_cpu *cpu, const void *argument, pc_segment at) {

@@ -39,7 +39,7 @@ static paraconv_status take_tiles(execution *state, pc_tile *tile, paraconv_erro
   /* Each lane's first tile is its own, so that lane 0, which writes the notes, always has one. */
   for (int64_t index = tile->lane.index; index < run->tiles.tiles && !state->stop;
        index = state->next_tile++) {
-    const paraconv_box box = pc_tile_box(run->job, &run->tiles, index);
+    const paraconv_box box = pc_box_part(&run->job->box, run->tiles.size, index);
     PC_TRY(pc_tile_run(tile, &box, error));
     state->tiles_done++;
     if (tile->lane.worker == 0 && state->tiles_done < run->tiles.tiles)

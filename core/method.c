@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* Dense weights from which the FFT is faster, by dimensions of the domain. */
-static const int64_t GPU_FFT_WEIGHTS[4] = {INT64_MAX, 1024, 1024, 1400};
+static const int64_t GPU_FFT_WEIGHTS[4] = {INT64_MAX, 1024, 1200, 1000};
 static const int64_t CPU_FFT_WEIGHTS[4] = {INT64_MAX, 2048, 2048, 4096};
 
 /* Work is values times (taps + SAMPLE_COST), as moving a sample costs about that many taps. The
@@ -68,8 +68,8 @@ static void choose_gpu_passes(const paraconv_plan *plan, pc_method *method) {
     return;
   }
   const bool plane = plan->dimensions > 1 && filters(stencil, 0) && filters(stencil, 1) &&
-                     within(stencil, 0, PC_PLANE_MOST_TAPS) &&
-                     within(stencil, 1, PC_PLANE_MOST_TAPS);
+                     within(stencil, 0, pc_plane_most_taps(plan->work_type)) &&
+                     within(stencil, 1, pc_plane_most_taps(plan->work_type));
   if (plane)
     method->pass[method->passes++] = (pc_pass){PC_PASSES, 3};
   for (int axis = plane ? 2 : 0; axis < 3; axis++)
@@ -88,8 +88,9 @@ static void choose_cpu_passes(const paraconv_plan *plan, pc_method *method) {
 
 static pc_algorithm choose_dense(const paraconv_plan *plan, bool on_gpu) {
   const int32_t *taps = plan->stencil.taps;
-  const bool tiled = plan->dimensions > 1 && !pc_is_tuned(&plan->options) &&
-                     pc_max(taps[0], pc_max(taps[1], taps[2])) <= PC_DENSE_MOST_TAPS;
+  const bool tiled =
+      plan->dimensions > 1 && !pc_is_tuned(&plan->options) &&
+      pc_max(taps[0], pc_max(taps[1], taps[2])) <= pc_plane_most_taps(plan->work_type);
   return !on_gpu || tiled ? PC_DENSE : PC_GENERAL;
 }
 

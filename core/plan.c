@@ -115,12 +115,45 @@ static paraconv_status check_kernel_suits(const paraconv_plan *plan, bool outsid
   return PARACONV_OK;
 }
 
+static bool can_rescale(const paraconv_plan *plan) {
+  const pc_channels *channels = &plan->channels;
+  bool can = plan->stencil.terms == 1 && !channels->stress && !channels->drop_nan &&
+             !channels->weighted && !channels->blank_bits;
+  for (int axis = 0; axis < 3; axis++) {
+    const paraconv_boundary rule = plan->edge[axis].rule;
+    /* A wall that is not zero would have to drop out in the corners. */
+    const bool wall = rule == PARACONV_CONSTANT || rule == PARACONV_ANTISYMMETRIC;
+    can &= !plan->stencil.line[0][axis].varying && !(wall && plan->options.boundary_value != 0);
+  }
+  return can;
+}
+
+static paraconv_status add_edge_factors(paraconv_plan *plan, int axis, paraconv_error *error) {
+  pc_stencil *stencil = &plan->stencil;
+  const int64_t size = plan->edge[axis].size, taps = stencil->taps[axis],
+                below = stencil->below[axis];
+  const int64_t count = pc_min(size, taps - 1);
+  PC_TRY(pc_stencil_extend(stencil, count, &plan->edge_factors[axis], error));
+  const pc_line *line = &stencil->line[0][axis];
+  for (int64_t entry = 0; entry < count; entry++) {
+    const int64_t first = (entry < below ? entry : size - count + entry) - below;
+    long double inside = 0;
+    for (int64_t k = pc_max(0, -first); k < pc_min(taps, size - first); k++)
+      inside += stencil->table[line->offset + k];
+    stencil->table[plan->edge_factors[axis] + entry] = pc_ratio(line->sum, (double)inside);
+  }
+  plan->rescales[axis] = true;
+  return PARACONV_OK;
+}
+
+static bool misses_outside(const paraconv_plan *plan, int axis) {
+  return plan->edge[axis].rule == PARACONV_RENORMALIZE && plan->stencil.taps[axis] > 1;
+}
+
 static paraconv_status choose_channels(paraconv_plan *plan, paraconv_error *error) {
   const paraconv_plan_options *options = &plan->options;
-  bool outside_is_missing = false;
-  for (int axis = 0; axis < 3; axis++)
-    outside_is_missing |=
-        plan->edge[axis].rule == PARACONV_RENORMALIZE && plan->stencil.taps[axis] > 1;
+  const bool outside_is_missing =
+      misses_outside(plan, 0) || misses_outside(plan, 1) || misses_outside(plan, 2);
   PC_TRY(check_kernel_suits(plan, outside_is_missing, error));
 
   const bool rounded =
@@ -139,8 +172,13 @@ static paraconv_status choose_channels(paraconv_plan *plan, paraconv_error *erro
                     .marker = rounded ? (float)options->missing_marker : options->missing_marker,
                     .kernel_sum = plan->stencil.sum};
   channels->keep_holes = channels->drop_nan && options->missing == PARACONV_IGNORE;
-  channels->renormalize = plan->stencil.can_renormalize &&
-                          (channels->drop_nan || options->blank_bits || outside_is_missing);
+  const bool rescales = can_rescale(plan);
+  for (int axis = 0; axis < 3 && rescales; axis++)
+    if (misses_outside(plan, axis))
+      PC_TRY(add_edge_factors(plan, axis, error));
+  channels->renormalize =
+      plan->stencil.can_renormalize &&
+      (channels->drop_nan || options->blank_bits || (outside_is_missing && !rescales));
   channels->count = channels->stress ? PC_STRESS_CHANNELS : channels->components;
   if (channels->renormalize || channels->weighted) {
     channels->denominator = channels->count;
@@ -161,7 +199,7 @@ static paraconv_status finish_weights(paraconv_plan *plan, paraconv_error *error
                              pc_max(stencil->taps[0], pc_max(stencil->taps[1], stencil->taps[2])),
                              &plan->zero_taps, error));
   for (int64_t i = 0; i < stencil->table_size; i++)
-    if (!(fabs(stencil->table[i]) <= (in_float ? FLT_MAX : DBL_MAX)))
+    if (fabs(stencil->table[i]) > (in_float ? FLT_MAX : DBL_MAX))
       return PC_FAIL(error, PARACONV_LIMIT, "A weight of the kernel, %g, overflows a %s.",
                      stencil->table[i], in_float ? "float: choose Double output" : "double");
   plan->weight_bytes = stencil->table_size * paraconv_type_size(plan->work_type);

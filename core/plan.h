@@ -21,6 +21,13 @@ struct paraconv_plan {
   int64_t zero_taps; /* dense stencils: the offset of as many zeros as any axis has taps */
 
   pc_channels channels;
+
+  /* Where only the outside is missing, a separable kernel's denominator is a product of one factor
+   * for each axis, which is 1 away from the edges. Then outputs near an edge are rescaled instead.
+   */
+  bool rescales[3];
+  int64_t edge_factors[3]; /* offsets into `weights`: the first outputs', then the last ones' */
+
   paraconv_type work_type, result_type, residual_type;
 
   /* Subfilter stress. Without a usable spacing there is no flux, for the reason given. */

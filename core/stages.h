@@ -240,7 +240,7 @@ PC_INLINE double pc_filtered_velocity(const pc_store_stage *stage, int64_t at, d
 
 /* -stress : strain. The stress is symmetric, so the velocity gradient can stand for the strain. */
 PC_INLINE double pc_energy_flux(const pc_store_stage *stage, int64_t x, int64_t y, int64_t z,
-                                const double stress[6]) {
+                                const double centre[3], const double stress[6]) {
   const int64_t at = pc_offset(&stage->sums, x, y, z);
   double flux = 0;
   for (int axis = 0; axis < 3; axis++) {
@@ -253,11 +253,14 @@ PC_INLINE double pc_energy_flux(const pc_store_stage *stage, int64_t x, int64_t 
                                 stress[3] * d[0] + stress[1] * d[1] + stress[4] * d[2],
                                 stress[5] * d[0] + stress[4] * d[1] + stress[2] * d[2]};
     for (int k = 0; k < 3; k++) {
-      if (k >= row[1] || row[2 + k] == 0)
+      const int offset = (int)row[0] + k;
+      if (k >= row[1] ||
+          offset == 0) /* the coefficients sum to zero, so the centre is the origin */
         continue;
       double u[3];
-      pc_filtered_velocity(stage, at + ((int)row[0] + k) * stage->sums.stride[axis], u);
-      flux -= row[2 + k] * (traction[0] * u[0] + traction[1] * u[1] + traction[2] * u[2]);
+      pc_filtered_velocity(stage, at + offset * stage->sums.stride[axis], u);
+      for (int c = 0; c < 3; c++)
+        flux -= row[2 + k] * traction[c] * (u[c] - centre[c]);
     }
   }
   return flux;
@@ -293,7 +296,7 @@ PC_INLINE int pc_store_stress(const pc_store_stage *stage, int64_t x, int64_t y,
                   (stress[0] + stress[1] + stress[2]) / 2);
   if (stage->flux.data)
     pc_write_real(&stage->flux, pc_offset(&stage->flux, x, y, z), 0,
-                  sample.blanked ? 0 : pc_energy_flux(stage, x, y, z, stress));
+                  sample.blanked ? 0 : pc_energy_flux(stage, x, y, z, u, stress));
   return 0;
 }
 

@@ -134,6 +134,25 @@ static paraconv_status run_fft(pc_tile *tile, const paraconv_view *in, double wa
   return PARACONV_OK;
 }
 
+static paraconv_status rescale_edges(pc_tile *tile, int axis, const paraconv_view *out,
+                                     paraconv_error *error) {
+  const paraconv_plan *plan = tile->run->job->plan;
+  const int64_t size = plan->edge[axis].size, count = pc_min(size, plan->stencil.taps[axis] - 1);
+  const int64_t low = pc_min(plan->stencil.below[axis], count), inner = size - count;
+  for (int high = 0; high < 2; high++) {
+    paraconv_box edge = out->box;
+    edge.begin[axis] = pc_max(edge.begin[axis], high ? low + inner : 0);
+    edge.end[axis] = pc_min(edge.end[axis], high ? size : low);
+    if (pc_box_empty(&edge))
+      continue;
+    const paraconv_view part = pc_view_crop(out, &edge);
+    const int64_t first = plan->edge_factors[axis] + edge.begin[axis] - high * inner;
+    PC_TRY(tile->lane.backend->table->scale(&tile->lane, &part, axis,
+                                            taps_at(tile->run, first, 0).weights, error));
+  }
+  return PARACONV_OK;
+}
+
 paraconv_status pc_tile_convolve(pc_tile *tile, const paraconv_view *in, double wall,
                                  const paraconv_view *out, paraconv_error *error) {
   const pc_method *method = &tile->run->method;
@@ -145,5 +164,8 @@ paraconv_status pc_tile_convolve(pc_tile *tile, const paraconv_view *in, double 
   for (int t = 0; t < stencil->terms; t++)
     PC_TRY(run_term(tile, &(const term){stencil->line[t], method->pass, method->passes, t > 0}, *in,
                     wall, out, error));
+  for (int axis = 0; axis < 3; axis++)
+    if (tile->run->job->plan->rescales[axis])
+      PC_TRY(rescale_edges(tile, axis, out, error));
   return PARACONV_OK;
 }

@@ -98,7 +98,7 @@ static pc_tile_plan lay_out(const planner *state, const int64_t size[3], int lan
   pc_tile_plan tiles = {.tiles = 1};
   for (int axis = 0; axis < 3; axis++) {
     tiles.size[axis] = size[axis];
-    tiles.tiles *= tiles.count[axis] = pc_ceil_div(pc_box_size(&job->box, axis), size[axis]);
+    tiles.tiles *= pc_ceil_div(pc_box_size(&job->box, axis), size[axis]);
   }
   place(&tiles.first_lane, job->plan->weight_bytes);
   pc_lane_layout *layout = &tiles.layout;
@@ -197,7 +197,7 @@ bool pc_plan_tiles(const pc_job *job, const pc_method *method, const pc_backend 
   if (!fit(&state, 1, budget, tiles))
     return false;
   const double least_work = work(job->plan, tiles);
-  for (int lanes = state.taste.lanes; lanes > 1; lanes /= 2) {
+  for (int lanes = state.taste.lanes; lanes > 1; lanes = lanes * 2 / 3) {
     pc_tile_plan shared;
     if (fit(&state, lanes, budget, &shared) &&
         work(job->plan, &shared) <= MOST_EXTRA_WORK * least_work) {
@@ -206,13 +206,4 @@ bool pc_plan_tiles(const pc_job *job, const pc_method *method, const pc_backend 
     }
   }
   return true;
-}
-
-paraconv_box pc_tile_box(const pc_job *job, const pc_tile_plan *tiles, int64_t index) {
-  paraconv_box box;
-  for (int axis = 0; axis < 3; index /= tiles->count[axis++]) {
-    box.begin[axis] = job->box.begin[axis] + index % tiles->count[axis] * tiles->size[axis];
-    box.end[axis] = pc_min(box.begin[axis] + tiles->size[axis], job->box.end[axis]);
-  }
-  return box;
 }

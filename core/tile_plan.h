@@ -20,7 +20,7 @@ typedef struct pc_lane_layout {
 
 /* The job's memory holds the weights, their spectrum, and then the lanes. */
 typedef struct pc_tile_plan {
-  int64_t size[3], count[3];
+  int64_t size[3];
   int64_t tiles;
   int lanes;
   pc_lane_layout layout;
@@ -32,8 +32,6 @@ typedef struct pc_tile_plan {
 /* If not even the least tile fits, gives false and the plan for that tile. */
 bool pc_plan_tiles(const pc_job *job, const pc_method *method, const pc_backend *backend,
                    int64_t budget, pc_tile_plan *tiles);
-
-paraconv_box pc_tile_box(const pc_job *job, const pc_tile_plan *tiles, int64_t index);
 
 /* What the first convolution of a tile reads: the window, padded where the load stage pads. */
 paraconv_box pc_held_box(const pc_method *method, const pc_footprint *print);

@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 int64_t paraconv_type_size(paraconv_type type) {
   switch (type) {
 #define SIZE_CASE(name, T) \
@@ -84,7 +88,25 @@ static inline __attribute__((always_inline)) void copy_strided(char *out, const 
              in + (x * from->stride[0] + c * from->component_stride) * width, (size_t)width);
 }
 
-void pc_view_copy(const paraconv_view *from, const paraconv_view *to) {
+/* An ordinary store first reads its line from memory, which doubles the traffic of a large copy. */
+static void *stream_bytes(void *to, const void *from, size_t bytes) {
+  size_t done = 0;
+#ifdef __SSE2__
+  enum { LINE = 64, WORTHWHILE = 8 * LINE };
+  if (bytes >= WORTHWHILE) {
+    done = -(uintptr_t)to % LINE;
+    memcpy(to, from, done);
+    for (; done + LINE <= bytes; done += LINE)
+      for (size_t i = done; i < done + LINE; i += sizeof(__m128i))
+        _mm_stream_si128((__m128i *)((char *)to + i),
+                         _mm_loadu_si128((const __m128i *)((const char *)from + i)));
+  }
+#endif
+  return memcpy((char *)to + done, (const char *)from + done, bytes - done);
+}
+
+static void copy_view(const paraconv_view *from, const paraconv_view *to,
+                      void *(*copy_run)(void *, const void *, size_t)) {
   const int64_t width = paraconv_type_size(from->type);
   const int merged = (int)pc_min(dense_axes(from), dense_axes(to));
   int64_t run = from->components * width, size[3];
@@ -98,7 +120,7 @@ void pc_view_copy(const paraconv_view *from, const paraconv_view *to) {
           (const char *)from->data + (y * from->stride[1] + z * from->stride[2]) * width;
       char *out = (char *)to->data + (y * to->stride[1] + z * to->stride[2]) * width;
       if (merged > 0)
-        memcpy(out, in, (size_t)run);
+        copy_run(out, in, (size_t)run);
       else if (width == 1) /* a constant width makes each memcpy one move */
         copy_strided(out, in, from, to, 1);
       else if (width == 2)
@@ -108,4 +130,15 @@ void pc_view_copy(const paraconv_view *from, const paraconv_view *to) {
       else
         copy_strided(out, in, from, to, 8);
     }
+}
+
+void pc_view_copy(const paraconv_view *from, const paraconv_view *to) {
+  copy_view(from, to, memcpy);
+}
+
+void pc_view_stream(const paraconv_view *from, const paraconv_view *to) {
+  copy_view(from, to, stream_bytes);
+#ifdef __SSE2__
+  _mm_sfence();
+#endif
 }

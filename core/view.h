@@ -22,4 +22,7 @@ bool pc_view_is_dense(const paraconv_view *view);
 /* Copies between host views of the same type, size and number of components. */
 void pc_view_copy(const paraconv_view *from, const paraconv_view *to);
 
+/* The same, past the caches: for results that nothing reads soon. */
+void pc_view_stream(const paraconv_view *from, const paraconv_view *to);
+
 #endif

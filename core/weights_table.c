@@ -82,8 +82,10 @@ paraconv_status pc_weights_end_slice(pc_weights_reader *reader) {
     return PARACONV_OK;
   if (!matches_first(reader, 1)) {
     reader->position[1]--;
-    return pc_weights_fail(
-        reader, "the slice ends here, but the first one ends at row %" PRId64 ". A blank line or a bracket ends a slice.", reader->size[1]);
+    return pc_weights_fail(reader,
+                           "the slice ends here, but the first one ends at row %" PRId64
+                           ". A blank line or a bracket ends a slice.",
+                           reader->size[1]);
   }
   reader->position[1] = 0;
   return step(reader, 2);

@@ -1,0 +1,12 @@
+# The CUDA back end's objects, which join the core's in the library.
+find_package(CUDAToolkit 12 REQUIRED GLOBAL)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c *.cu)
+add_library(paraconv_cuda OBJECT ${sources})
+target_include_directories(paraconv_cuda PRIVATE . ../core ../core/include)
+target_include_directories(paraconv_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(paraconv_cuda PRIVATE _GNU_SOURCE)
+target_compile_options(paraconv_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall -Xfatbin=-compress-all>)
+set_target_properties(paraconv_cuda PROPERTIES
+  CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY None C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+paraconv_warnings(paraconv_cuda)

@@ -1,0 +1,33 @@
+# Sets PARACONV_HAS_CUDA, and with it enables CUDA for the whole project.
+include(CheckLanguage)
+set(has_cuda OFF)
+if(PARACONV_CUDA)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(has_cuda ON)
+  else()
+    message(STATUS "ParaConv: no working nvcc was found, so this build is for the CPU only")
+  endif()
+endif()
+set(PARACONV_HAS_CUDA ${has_cuda} CACHE INTERNAL "Whether the CUDA back end is built")
+if(NOT has_cuda)
+  return()
+endif()
+
+if(DEFINED CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
+  enable_language(CUDA)
+  return()
+endif()
+
+# Machine code for each major architecture from Turing on, which also runs on its later minor
+# versions, and PTX of the last for newer GPUs.
+execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known)
+set(architectures "")
+foreach(architecture IN ITEMS 75 80 90 100 120)
+  if(known MATCHES "sm_${architecture}\n")
+    list(APPEND architectures ${architecture}-real)
+    set(newest ${architecture})
+  endif()
+endforeach()
+set(CMAKE_CUDA_ARCHITECTURES ${architectures} ${newest}-virtual CACHE STRING "GPU architectures")
+enable_language(CUDA)

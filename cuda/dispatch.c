@@ -1,0 +1,94 @@
+/* From the engine's stages and convolutions to the kernels that run them. */
+#include "gpu.h"
+
+#include "view.h"
+
+/* Whether a field's components lie interleaved in threes, which one block can read as whole rows.
+ */
+static bool suits_vectors(const pc_convolution *job) {
+  return job->components % 3 == 0 && job->in.array.component_stride == 1 &&
+         pc_max(job->taps[0].count, pc_max(job->taps[1].count, job->taps[2].count)) <=
+             PC_VECTORS_MOST_TAPS;
+}
+
+/* All of these add the same taps in the same order, so the choice may follow the layout. */
+static cudaError_t launch_fused(const pc_queue *queue, const pc_convolution *job) {
+  if (job->out.type == PARACONV_FLOAT64)
+    return pc_launch_fused_double(queue, job);
+  if (job->mask)
+    return pc_launch_fused_masked(queue, job);
+  return suits_vectors(job) ? pc_launch_fused_vectors(queue, job)
+                            : pc_launch_fused_float(queue, job);
+}
+
+static cudaError_t launch_dense(const pc_queue *queue, const pc_convolution *job) {
+  return pc_is_dense_cube(job) ? pc_launch_dense_cube(queue, job)
+                               : pc_launch_dense_tiled(queue, job);
+}
+
+paraconv_status pc_gpu_convolve(pc_lane *lane, const pc_convolution *convolution,
+                                paraconv_error *error) {
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  switch (convolution->algorithm) {
+  case PC_FUSED:
+    return pc_cuda_status(launch_fused(&queue, convolution), "the fused separable kernel", error);
+  case PC_PASSES:
+    return pc_cuda_status(pc_launch_pass(&queue, convolution), "a separable pass", error);
+  case PC_DENSE:
+    return pc_cuda_status(launch_dense(&queue, convolution), "the dense kernel", error);
+  case PC_FFT:
+    return pc_gpu_fft_convolve(lane, &queue, convolution, error);
+  default:
+    return pc_gpu_general(lane, &queue, convolution, error);
+  }
+}
+
+paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_error *error) {
+  pc_array array = pc_view_array(view);
+  int64_t size[3] = {pc_box_size(&view->box, 0), pc_box_size(&view->box, 1),
+                     pc_box_size(&view->box, 2)};
+  int32_t components = (int32_t)view->components;
+  if (array.component_stride == 1 && array.stride[0] == components &&
+      size[0] * components <= INT32_MAX / 2) {
+    size[0] *= components;
+    array.stride[0] = components = 1;
+  }
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  PC_CUDA(pc_launch_scan(&queue, &array, size, components, lane->met));
+  return PARACONV_OK;
+}
+
+paraconv_status pc_gpu_load(pc_lane *lane, const pc_load_stage *stage, paraconv_error *error) {
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  PC_CUDA(pc_launch_load(&queue, stage, lane->met));
+  return PARACONV_OK;
+}
+
+paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
+                             const void *factors, paraconv_error *error) {
+  const pc_array array = pc_view_array(view);
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  PC_CUDA(pc_launch_scale(&queue, &array, pc_box_sizes(&view->box).along, (int32_t)view->components,
+                          axis, factors));
+  return PARACONV_OK;
+}
+
+paraconv_status pc_gpu_store(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error) {
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  PC_CUDA(pc_launch_store(&queue, stage, lane->met));
+  return PARACONV_OK;
+}
+
+paraconv_status pc_gpu_take_met(pc_lane *lane, int32_t *met, paraconv_error *error) {
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  if (met) /* a copy to pageable memory returns only when it is done */
+    PC_CUDA(cudaMemcpyAsync(met, lane->met, sizeof *met, cudaMemcpyDeviceToHost, queue.stream));
+  PC_CUDA(cudaMemsetAsync(lane->met, 0, sizeof *lane->met, queue.stream));
+  return PARACONV_OK;
+}

@@ -1,0 +1,163 @@
+/* Convolution through cuFFT, which is loaded when a kernel first needs it. */
+#include "box.h"
+#include "gpu.h"
+
+#include <cufftXt.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EACH_FUNCTION(VISIT) \
+  VISIT(cufftCreate) \
+  VISIT(cufftDestroy) \
+  VISIT(cufftSetAutoAllocation) \
+  VISIT(cufftMakePlanMany64) \
+  VISIT(cufftSetStream) \
+  VISIT(cufftSetWorkArea) \
+  VISIT(cufftXtExec)
+
+#define PC_CUFFT(name, ...) PC_TRY(status_of(fft->name(__VA_ARGS__), #name, error))
+
+enum { FORWARD, INVERSE };
+
+struct pc_gpu_fft {
+  void *library; /* NULL if it is not installed */
+#define DECLARE(name) __typeof__(name) *(name);
+  EACH_FUNCTION(DECLARE)
+#undef DECLARE
+  pthread_mutex_t lock; /* the lanes share the plans, each with its own stream and scratch */
+  cufftHandle plans[2];
+  int plan_count;
+  int64_t size[3]; /* of the plans; zeros until both are made */
+  paraconv_type type;
+  char *own_scratch; /* for each lane, in the rare case that a tile's scratch is too small */
+  size_t scratch_bytes;
+};
+
+static paraconv_status status_of(cufftResult result, const char *call, paraconv_error *error) {
+  if (result == CUFFT_SUCCESS)
+    return PARACONV_OK;
+  if (result == CUFFT_ALLOC_FAILED)
+    return PC_FAIL(error, PARACONV_OUT_OF_MEMORY, "Out of GPU memory in %s.", call);
+  return PC_FAIL(error, PARACONV_DEVICE_ERROR, "The GPU failed in %s: cuFFT error %d.", call,
+                 (int)result);
+}
+
+static void *load(pc_gpu_fft *fft) {
+  /* Those of CUDA 13 and 12, which have the same interface. CUDA's libraries cannot be unloaded. */
+  void *library = dlopen("libcufft.so.12", RTLD_LAZY | RTLD_NODELETE);
+  if (!library)
+    library = dlopen("libcufft.so.11", RTLD_LAZY | RTLD_NODELETE);
+  bool whole = library != NULL;
+#define FIND(name) whole = whole && (*(void **)&fft->name = dlsym(library, #name));
+  EACH_FUNCTION(FIND)
+#undef FIND
+  if (library && !whole)
+    dlclose(library);
+  return whole ? library : NULL;
+}
+
+const char *pc_gpu_why_no_fft(pc_backend *backend, paraconv_type type) {
+  (void)type;
+  pc_gpu *gpu = (pc_gpu *)backend;
+  if (!gpu->fft) {
+    gpu->fft = calloc(1, sizeof *gpu->fft);
+    if (!gpu->fft)
+      return "Out of host memory for cuFFT: used the direct kernel.";
+    gpu->fft->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    gpu->fft->library = load(gpu->fft);
+  }
+  return gpu->fft->library ? NULL : "cuFFT was not found: used the direct kernel.";
+}
+
+static void drop_plans(pc_gpu_fft *fft) {
+  while (fft->plan_count > 0)
+    fft->cufftDestroy(fft->plans[--fft->plan_count]);
+  if (fft->own_scratch)
+    cudaFree(fft->own_scratch);
+  fft->own_scratch = NULL;
+  fft->scratch_bytes = 0;
+  memset(fft->size, 0, sizeof fft->size);
+}
+
+void pc_gpu_close_fft(pc_gpu *gpu) {
+  if (!gpu->fft)
+    return;
+  drop_plans(gpu->fft);
+  if (gpu->fft->library)
+    dlclose(gpu->fft->library);
+  pthread_mutex_destroy(&gpu->fft->lock);
+  free(gpu->fft);
+}
+
+static paraconv_status make_plans(pc_gpu_fft *fft, const int64_t size[3], paraconv_type type,
+                                  paraconv_error *error) {
+  const cufftType kinds[2][2] = {{CUFFT_R2C, CUFFT_C2R}, {CUFFT_D2Z, CUFFT_Z2D}};
+  long long lengths[3];
+  int rank = 0;
+  for (int axis = 2; axis >= 0; axis--)
+    if (size[axis] > 1)
+      lengths[rank++] = size[axis];
+  for (int way = FORWARD; way <= INVERSE; way++) {
+    size_t bytes = 0;
+    PC_CUFFT(cufftCreate, &fft->plans[way]);
+    fft->plan_count++;
+    PC_CUFFT(cufftSetAutoAllocation, fft->plans[way], 0);
+    PC_CUFFT(cufftMakePlanMany64, fft->plans[way], rank, lengths, NULL, 1, 0, NULL, 1, 0,
+             kinds[type == PARACONV_FLOAT64][way], 1, &bytes);
+    fft->scratch_bytes =
+        (size_t)pc_max((int64_t)fft->scratch_bytes, pc_round_up((int64_t)bytes, 256));
+  }
+  if ((int64_t)fft->scratch_bytes > pc_round_up(pc_fft_bytes(size, type), 256))
+    PC_CUDA(cudaMalloc((void **)&fft->own_scratch, PC_GPU_LANES * fft->scratch_bytes));
+  memcpy(fft->size, size, sizeof fft->size);
+  fft->type = type;
+  return PARACONV_OK;
+}
+
+static paraconv_status queue_transform(pc_gpu_fft *fft, int way, const pc_queue *queue, void *data,
+                                       void *scratch, paraconv_error *error) {
+  PC_CUFFT(cufftSetStream, fft->plans[way], queue->stream);
+  PC_CUFFT(cufftSetWorkArea, fft->plans[way], scratch);
+  PC_CUFFT(cufftXtExec, fft->plans[way], data, data,
+           way == FORWARD ? CUFFT_FORWARD : CUFFT_INVERSE);
+  return PARACONV_OK;
+}
+
+static paraconv_status transform(const pc_lane *lane, const pc_queue *queue,
+                                 const pc_convolution *job, int way, void *data,
+                                 paraconv_error *error) {
+  pc_gpu_fft *fft = ((pc_gpu *)lane->backend)->fft;
+  void *scratch = fft->own_scratch ? fft->own_scratch + (size_t)lane->index * fft->scratch_bytes
+                                   : job->fft_buffers[1];
+  pthread_mutex_lock(&fft->lock);
+  const paraconv_status status = queue_transform(fft, way, queue, data, scratch, error);
+  pthread_mutex_unlock(&fft->lock);
+  return status;
+}
+
+paraconv_status pc_gpu_prepare_fft(pc_lane *lane, const pc_convolution *convolution,
+                                   paraconv_error *error) {
+  pc_gpu_fft *fft = ((pc_gpu *)lane->backend)->fft;
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  if (memcmp(fft->size, convolution->fft_size, sizeof fft->size) != 0 ||
+      fft->type != convolution->out.type) {
+    PC_CUDA(cudaStreamSynchronize(queue.stream)); /* the last job may still use the old plans */
+    drop_plans(fft);
+    PC_TRY(make_plans(fft, convolution->fft_size, convolution->out.type, error));
+  }
+  PC_CUDA(pc_launch_fft_step(&queue, convolution, PC_PACK_WEIGHTS));
+  return transform(lane, &queue, convolution, FORWARD, convolution->spectrum, error);
+}
+
+paraconv_status pc_gpu_fft_convolve(pc_lane *lane, const pc_queue *queue,
+                                    const pc_convolution *convolution, paraconv_error *error) {
+  PC_CUDA(pc_launch_fft_step(queue, convolution, PC_PACK_INPUT));
+  PC_TRY(transform(lane, queue, convolution, FORWARD, convolution->fft_buffers[0], error));
+  PC_CUDA(pc_launch_fft_step(queue, convolution, PC_MULTIPLY));
+  PC_TRY(transform(lane, queue, convolution, INVERSE, convolution->fft_buffers[0], error));
+  PC_CUDA(pc_launch_fft_step(queue, convolution, PC_UNPACK));
+  return PARACONV_OK;
+}

@@ -1,0 +1,76 @@
+/* The launchers of the kernels, as the C drivers call them. Each only queues work. */
+#ifndef PARACONV_LAUNCH_H
+#define PARACONV_LAUNCH_H
+
+#include "convolution.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pc_queue {
+  cudaStream_t stream;
+  int32_t multiprocessors;
+} pc_queue;
+
+cudaError_t pc_launch_fused_float(const pc_queue *queue, const pc_convolution *convolution);
+cudaError_t pc_launch_fused_vectors(const pc_queue *queue, const pc_convolution *convolution);
+cudaError_t pc_launch_fused_masked(const pc_queue *queue, const pc_convolution *convolution);
+cudaError_t pc_launch_fused_double(const pc_queue *queue, const pc_convolution *convolution);
+cudaError_t pc_launch_pass(const pc_queue *queue, const pc_convolution *convolution);
+cudaError_t pc_launch_dense_cube(const pc_queue *queue, const pc_convolution *convolution);
+cudaError_t pc_launch_dense_tiled(const pc_queue *queue, const pc_convolution *convolution);
+
+/* Whether the kernel is one of the small cubes that pc_launch_dense_cube takes. */
+bool pc_is_dense_cube(const pc_convolution *convolution);
+
+/* The largest radius that pc_launch_fused_vectors takes. */
+enum { PC_VECTORS_MOST_TAPS = 9 };
+
+/* The general kernel's variant. A texture of 0 means global memory. */
+typedef struct pc_variant {
+  int32_t warps;
+  bool constant_weights;
+  cudaTextureObject_t weights, input;
+} pc_variant;
+
+enum { PC_CONSTANT_BYTES = 65536, PC_MOST_WARPS = 32 };
+
+/* Constant memory belongs to the process: the caller keeps others out until the kernel is done. */
+cudaError_t pc_fill_constant_weights(const pc_queue *queue, const void *weights, size_t bytes);
+cudaError_t pc_launch_general(const pc_queue *queue, const pc_convolution *convolution,
+                              const pc_variant *variant);
+
+cudaError_t pc_launch_load(const pc_queue *queue, const pc_load_stage *stage, int32_t *met);
+cudaError_t pc_launch_store(const pc_queue *queue, const pc_store_stage *stage, int32_t *met);
+
+/* A box of values of `width` bytes, whatever their type. Strides count such values. */
+typedef struct pc_box_copy {
+  pc_array from, to;
+  int64_t size[3];
+  int32_t components, width;
+} pc_box_copy;
+
+cudaError_t pc_launch_copy(const pc_queue *queue, const pc_box_copy *copy);
+cudaError_t pc_launch_scan(const pc_queue *queue, const pc_array *array, const int64_t size[3],
+                           int32_t components, int32_t *met);
+
+cudaError_t pc_launch_scale(const pc_queue *queue, const pc_array *array, const int64_t size[3],
+                            int32_t components, int axis, const void *factors);
+
+/* Around the transforms: the weights into `spectrum`, the input into the first buffer, the product
+ * of the two spectra, and the result into the output. */
+typedef enum pc_fft_step { PC_PACK_WEIGHTS, PC_PACK_INPUT, PC_MULTIPLY, PC_UNPACK } pc_fft_step;
+cudaError_t pc_launch_fft_step(const pc_queue *queue, const pc_convolution *convolution,
+                               pc_fft_step step);
+
+/* Fails if this build has no code that the current device can run. */
+cudaError_t pc_check_kernels(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

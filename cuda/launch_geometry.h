@@ -1,0 +1,52 @@
+/* Launch geometry: pure functions that need no GPU and no CUDA header. */
+#ifndef PARACONV_LAUNCH_GEOMETRY_H
+#define PARACONV_LAUNCH_GEOMETRY_H
+
+#include "sampler.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Division by a multiplication and a shift: a GPU's own takes twenty instructions. */
+typedef struct pc_divisor {
+  uint32_t multiplier, shift;
+} pc_divisor;
+
+/* Both numbers lie below 2^31. */
+pc_divisor pc_divisor_of(uint32_t divisor);
+PC_INLINE uint32_t pc_divide(uint32_t number, pc_divisor by) {
+  return (uint32_t)((uint64_t)number * by.multiplier >> by.shift);
+}
+
+/* Blocks over a box, numbered in a grid of one dimension, as only that one is not limited to
+ * 65,535. Components vary fastest, so that blocks that share cache lines run together. */
+typedef struct pc_block_grid {
+  uint32_t groups; /* of components */
+  uint32_t count[3];
+  pc_divisor by[3];  /* groups, count[0] and count[1] */
+  int32_t length[3]; /* samples of a block */
+  uint32_t blocks;   /* 0 if there would be too many */
+} pc_block_grid;
+
+pc_block_grid pc_cover_with_blocks(const int64_t size[3], int32_t groups, int32_t x, int32_t y,
+                                   int32_t z);
+
+/* Blocks of x by y columns that march along z. Each cut along z repeats `halo` planes, and `slots`
+ * blocks run at once: this picks the cuts that end soonest. */
+pc_block_grid pc_cover_with_marches(const int64_t size[3], int32_t groups, int32_t x, int32_t y,
+                                    int32_t halo, int32_t slots);
+
+/* How many of a block's `threads`, a multiple of 32, should lie along x. It divides them. */
+int32_t pc_threads_along_x(const int64_t size[3], int32_t threads);
+
+/* The least row of at least `width` values that is an odd number of 16-byte vectors, so that
+ * threads in neighbouring rows of shared memory read different banks. */
+#define PC_ODD_PITCH(width, value_bytes) \
+  (((((width) * (value_bytes) + 15) / 16) | 1) * 16 / (value_bytes))
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

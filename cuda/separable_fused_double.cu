@@ -1,0 +1,14 @@
+// The fused separable kernel in double.
+#include "separable_fused.cuh"
+
+using namespace paraconv;
+
+cudaError_t pc_launch_fused_double(const pc_queue *queue, const pc_convolution *convolution) {
+  using Small = MarchShape<double, 4, 4, 16, 2>;
+  using Large = MarchShape<double, 8, 4, 16, 1>;
+  const pc_convolution &job = *convolution;
+  if (has_taps(job, Small::Taps))
+    return launch_fused<Small, true>(queue, job);
+  return most_taps(job) <= Small::Taps ? launch_fused<Small, false>(queue, job)
+                                       : launch_fused<Large, false>(queue, job);
+}

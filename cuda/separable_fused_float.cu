@@ -1,0 +1,26 @@
+// The fused separable kernel in float.
+#include "separable_fused.cuh"
+
+using namespace paraconv;
+
+// Each shape was the fastest of those tried on an H100: see docs/performance.md.
+cudaError_t pc_launch_fused_float(const pc_queue *queue, const pc_convolution *convolution) {
+  using Small = MarchShape<float, 4, 8, 32, 2>;
+  using Large = MarchShape<float, 8, 4, 32, 1>;
+  using Narrow = MarchShape<float, 4, 8, 128, 2, 1, 16>;
+  using Low = MarchShape<float, 4, 8, 16, 2, 1, 128>;
+  const pc_convolution &job = *convolution;
+  if (most_taps(job) > Small::Taps)
+    return has_taps(job, Large::Taps) ? launch_fused<Large, true>(queue, job)
+                                      : launch_fused<Large, false>(queue, job);
+  if (job.size[0] <= Small::Width / 2)
+    return launch_fused<Narrow, false>(queue, job);
+  if (job.size[1] <= Small::Height / 2)
+    return launch_fused<Low, false>(queue, job);
+  if (has_taps(job, 3))
+    return launch_fused<MarchShape<float, 1, 8, 32, 3>, true>(queue, job);
+  if (has_taps(job, 5))
+    return launch_fused<MarchShape<float, 2, 8, 32, 3>, true>(queue, job);
+  return has_taps(job, Small::Taps) ? launch_fused<Small, true>(queue, job)
+                                    : launch_fused<Small, false>(queue, job);
+}

@@ -1,0 +1,137 @@
+/* Moving boxes to, from and within the device.
+ *
+ * Pageable memory crosses the bus at a fraction of its speed, and pinning a field costs more than
+ * moving it. So idle threads carry a box in chunks through small pinned buffers of their own. */
+#include "gpu.h"
+
+#include "view.h"
+
+/* A large chunk spreads the cost of CUDA's calls, and several for each box keep several threads
+ * busy. Even the least holds a sample of the most components. */
+enum { MOST_CHUNK_BYTES = 2 << 20, LEAST_CHUNK_BYTES = 1 << 20, CHUNKS_PER_BOX = 8 };
+
+/* Turns rows of packed samples into rows of the widest words that all addresses allow. */
+static void widen(pc_box_copy *copy) {
+  pc_array *arrays[2] = {&copy->from, &copy->to};
+  uint64_t grain = (uint64_t)(copy->size[0] * copy->components * copy->width) | sizeof(uint64_t);
+  for (int i = 0; i < 2; i++) {
+    const pc_array *array = arrays[i];
+    if (array->stride[0] != copy->components ||
+        (copy->components > 1 && array->component_stride != 1))
+      return;
+    grain |=
+        (uintptr_t)array->data | (uint64_t)((array->stride[1] | array->stride[2]) * copy->width);
+  }
+  const int64_t factor = (int64_t)(grain & -grain) / copy->width;
+  const int64_t words = copy->size[0] * copy->components / factor;
+  if (words > INT32_MAX / 2)
+    return;
+  for (int i = 0; i < 2; i++) {
+    arrays[i]->stride[0] = 1;
+    arrays[i]->stride[1] /= factor;
+    arrays[i]->stride[2] /= factor;
+  }
+  copy->size[0] = words;
+  copy->components = 1;
+  copy->width *= (int32_t)factor;
+}
+
+/* Between device or pinned views. A kernel reaches pinned memory over the bus, so it can split or
+ * interleave a chunk on its way. */
+static paraconv_status queue_copy(const pc_queue *queue, const paraconv_view *from,
+                                  const paraconv_view *to, paraconv_error *error) {
+  if (pc_view_is_dense(from) && pc_view_is_dense(to)) {
+    PC_CUDA(cudaMemcpyAsync(to->data, from->data, (size_t)pc_view_bytes(from), cudaMemcpyDefault,
+                            queue->stream));
+    return PARACONV_OK;
+  }
+  pc_box_copy copy = {
+      pc_view_array(from),
+      pc_view_array(to),
+      {pc_box_size(&from->box, 0), pc_box_size(&from->box, 1), pc_box_size(&from->box, 2)},
+      (int32_t)from->components,
+      (int32_t)paraconv_type_size(from->type)};
+  widen(&copy);
+  PC_CUDA(pc_launch_copy(queue, &copy));
+  return PARACONV_OK;
+}
+
+typedef struct transfer {
+  const pc_lane *lane;
+  paraconv_view host, device; /* over the same box */
+  bool upload;
+  int64_t chunk[3];
+} transfer;
+
+static paraconv_status open_staging(pc_staging *staging, paraconv_error *error) {
+  for (int half = 0; half < 2; half++)
+    if (!staging->idle[half])
+      PC_CUDA(cudaEventCreateWithFlags(&staging->idle[half], cudaEventDisableTiming));
+  if (!staging->memory)
+    PC_CUDA(cudaHostAlloc((void **)&staging->memory, 2 * (size_t)MOST_CHUNK_BYTES,
+                          cudaHostAllocMapped));
+  return PARACONV_OK;
+}
+
+void pc_gpu_close_staging(pc_gpu *gpu) {
+  for (pc_staging *staging = gpu->staging; staging < gpu->staging + pc_pool_size(gpu->base.pool);
+       staging++) {
+    for (int half = 0; half < 2; half++)
+      if (staging->idle[half])
+        cudaEventDestroy(staging->idle[half]);
+    if (staging->memory)
+      cudaFreeHost(staging->memory);
+  }
+}
+
+static paraconv_status move_chunk(void *argument, int64_t index, int worker,
+                                  paraconv_error *error) {
+  const transfer *move = argument;
+  pc_staging *staging = &((pc_gpu *)move->lane->backend)->staging[worker];
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(move->lane, &queue, error));
+  PC_TRY(open_staging(staging, error));
+  const int64_t half = staging->turn ^= 1;
+  const paraconv_box box = pc_box_part(&move->host.box, move->chunk, index);
+  const paraconv_view host = pc_view_crop(&move->host, &box),
+                      device = pc_view_crop(&move->device, &box);
+  const paraconv_view pinned = paraconv_dense_view(staging->memory + half * MOST_CHUNK_BYTES,
+                                                   host.type, box, host.components);
+
+  PC_CUDA(cudaEventSynchronize(staging->idle[half]));
+  if (move->upload)
+    pc_view_copy(&host, &pinned);
+  PC_TRY(move->upload ? queue_copy(&queue, &pinned, &device, error)
+                      : queue_copy(&queue, &device, &pinned, error));
+  PC_CUDA(cudaEventRecord(staging->idle[half], queue.stream));
+  if (!move->upload) {
+    PC_CUDA(cudaEventSynchronize(staging->idle[half]));
+    pc_view_stream(&pinned, &host);
+  }
+  return PARACONV_OK;
+}
+
+paraconv_status pc_gpu_copy(pc_lane *lane, const paraconv_view *from, const paraconv_view *to,
+                            paraconv_error *error) {
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  if (from->memory == to->memory)
+    return queue_copy(&queue, from, to, error);
+
+  const bool upload = from->memory == PARACONV_MEMORY_HOST;
+  transfer move = {lane, upload ? *from : *to, upload ? *to : *from, upload, {0}};
+  move.device.box = move.host.box;
+  const int64_t bytes =
+      pc_min(pc_max(pc_view_bytes(from) / CHUNKS_PER_BOX, LEAST_CHUNK_BYTES), MOST_CHUNK_BYTES);
+  int64_t room = bytes / (from->components * paraconv_type_size(from->type)), chunks = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    const int64_t whole = pc_box_size(&from->box, axis);
+    move.chunk[axis] = pc_ceil_div(whole, pc_ceil_div(whole, pc_max(room, 1)));
+    chunks *= pc_ceil_div(whole, move.chunk[axis]);
+    room /= whole;
+  }
+  /* One thread waits for the kernels, rather than every one that could be moving other tiles. */
+  if (!upload)
+    PC_CUDA(cudaStreamSynchronize(queue.stream));
+  return pc_pool_run(lane->backend->pool, lane->worker, chunks, move_chunk, &move, error);
+}
