@@ -18,6 +18,8 @@ endif()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ParaConv)
 install(EXPORT ParaConvTargets NAMESPACE ParaConv:: DESTINATION ${package_dir})
+# VTK exports its modules from the build tree too, and so needs what they link to.
+export(EXPORT ParaConvTargets NAMESPACE ParaConv:: FILE package/ParaConvTargets.cmake)
 configure_file(cmake/ParaConvConfig.cmake.in package/ParaConvConfig.cmake @ONLY)
 write_basic_package_version_file(package/ParaConvConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/ParaConvConfig.cmake
