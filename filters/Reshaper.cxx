@@ -190,9 +190,10 @@ void Reshaper::SetGhosts(size_t member, paraconv_centering centering, vtkDataSet
   const auto ghosts =
       this->Moved(member, centering, own, field == fields.end() ? nullptr : &field->second, pool);
   ghosts->SetName(GhostName());
+  const bool ownsNoCells = centering == PARACONV_CELLS && IsFlatIn(output.Owned, output.Held);
   MarkDuplicates(vtkUnsignedCharArray::FastDownCast(ghosts)->GetPointer(0),
                  this->Shape.Samples(output.Held, centering),
-                 this->Shape.Samples(output.Owned, centering));
+                 ownsNoCells ? Box{} : this->Shape.Samples(output.Owned, centering));
   AttributesOf(&grid, centering)->AddArray(ghosts);
 }
 

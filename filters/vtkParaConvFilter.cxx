@@ -93,9 +93,11 @@ void vtkParaConvFilter::SetController(vtkMultiProcessController *controller) {
 
 vtkMultiProcessController *vtkParaConvFilter::GetController() { return this->State->Controller; }
 
-int vtkParaConvFilter::FillInputPortInformation(int /*port*/, vtkInformation *info) {
+int vtkParaConvFilter::FillInputPortInformation(int port, vtkInformation *info) {
   // Any other type would have the executive run the filter once for each block.
   info->Set(vtkAlgorithm::INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
+  // A script may connect further inputs after it has made the filter; the update asks for them.
+  info->Set(vtkAlgorithm::INPUT_IS_OPTIONAL(), port > 0 ? 1 : 0);
   return 1;
 }
 
@@ -141,6 +143,8 @@ int vtkParaConvFilter::RequestUpdateExtent(vtkInformation * /*request*/,
 
   for (int port = 1; port < this->GetNumberOfInputPorts(); port++) {
     vtkInformation *further = inputs[port]->GetInformationObject(0);
+    if (!further)
+      continue;
     AskFor(further, {});
     further->Set(vtkStreamingDemandDrivenPipeline::UPDATE_NUMBER_OF_GHOST_LEVELS(), 0);
     if (!collective)

@@ -11,6 +11,7 @@
 #include <vtkDataSetAttributes.h>
 #include <vtkInformationVector.h>
 #include <vtkObjectFactory.h>
+#include <vtkUnsignedCharArray.h>
 
 using namespace paraconv;
 
@@ -42,10 +43,18 @@ Offset CheckedSize(const Box &box) {
 vtkDataArray *FindWeights(vtkDataObject *image, paraconv_centering centering,
                           const std::string &name) {
   vtkDataSetAttributes *attributes = AttributesOf(image, centering);
-  return name.empty() ? attributes->GetScalars() : attributes->GetArray(name.c_str());
+  if (!name.empty())
+    return attributes->GetArray(name.c_str());
+  vtkDataArray *array = attributes->GetScalars();
+  for (int i = 0; !array && i < attributes->GetNumberOfArrays(); i++)
+    if (attributes->GetArray(i) != GhostsOf(image, centering))
+      array = attributes->GetArray(i);
+  return array;
 }
 
 KernelPiece ReadPiece(vtkDataObject *image, SelectedArray selected) {
+  if (!image)
+    throw Failure("There is no Kernel Image. Connect one to the filter's second input.");
   if (!IsStructured(image))
     throw Failure(std::string("The kernel image must be one structured grid, not a ") +
                   image->GetClassName() + ". Apply Resample To Image to it first.");
@@ -80,8 +89,7 @@ KernelPiece Join(std::vector<KernelPiece> pieces, const std::string &name) {
     views.push_back(paraconv_dense_view(piece.Weights.data(), PARACONV_FLOAT64, piece.Samples, 1));
   }
   if (IsEmpty(whole.Samples))
-    throw Failure(name.empty() ? "The kernel image has no active scalars. Select a Kernel Array."
-                               : "The kernel image has no array " + Quoted(name) + ".");
+    throw Failure("The kernel image has no array" + (name.empty() ? "" : " " + Quoted(name)) + ".");
   if (!Cover(boxes, whole.Samples))
     throw Failure("The kernel image's array is missing on some ranks.");
   CheckedSize(whole.Samples);
@@ -99,7 +107,8 @@ vtkParaConvKernelImageConvolution::vtkParaConvKernelImageConvolution() {
 // Until the image is there, a kernel of its size tells how far the real one reaches.
 void vtkParaConvKernelImageConvolution::DescribeKernel(vtkInformationVector **inputs,
                                                        Recipe &recipe) {
-  const Box points = WholeExtentOf(inputs[1]->GetInformationObject(0));
+  vtkInformation *image = inputs[1]->GetInformationObject(0);
+  const Box points = image ? WholeExtentOf(image) : Box{};
   const Box box = SamplesOf(points, this->Selected(0).Centering, points);
   recipe.MakeKernel = [box](const Box &) {
     const Offset size = CheckedSize(box);

@@ -2,7 +2,8 @@
  * @class vtkParaConvKernelImageConvolution
  * @brief Convolves with weights from a second image, such as a measured point-spread function.
  *
- * The weights are selected array 0 of the image on port 1, or else its active scalars. They lie
+ * The weights are selected array 0 of the image on port 1, or else its active scalars or
+ * first array. They lie
  * along x, y and z as in the image, whose spacing is not used. Of the kernel's properties only
  * NormalizeKernel applies.
  */

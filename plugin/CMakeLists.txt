@@ -12,6 +12,11 @@ if(ParaView_FOUND)
     PLUGINS ${plugins}
     HEADERS_DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/paraconv"
     LIBRARY_SUBDIRECTORY "paraview-${ParaView_VERSION_MAJOR}.${ParaView_VERSION_MINOR}/plugins")
+  if(TARGET VTK::ParallelMPI)
+    # Imported targets are seen only in this directory, and the tests need this one.
+    add_library(paraconv_vtk_mpi INTERFACE)
+    target_link_libraries(paraconv_vtk_mpi INTERFACE VTK::ParallelMPI)
+  endif()
   return()
 endif()
 

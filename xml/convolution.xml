@@ -41,7 +41,7 @@
       </IntVectorProperty>
       <IntVectorProperty name="ScaleNormalize" label="Scale Normalize"
                          command="SetScaleNormalize" number_of_elements="1"
-                         default_values="0">
+                         default_values="0" panel_visibility="advanced">
         <BooleanDomain name="bool"/>
         <Documentation>
           Multiply a derivative along an axis by that axis's sigma to its order, so that responses

@@ -27,8 +27,7 @@
       @array_selection@
       <StringVectorProperty name="KernelArray" label="Kernel Array"
                             command="SelectArray" number_of_elements="5"
-                            default_values="0;1;0;0;"
-                            default_values_delimiter=";" element_types="0 0 0 0 2">
+                            element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="kernel_scalars" attribute_type="Scalars">
           <RequiredProperties>
             <Property name="KernelImage" function="Input"/>

@@ -24,8 +24,7 @@
       </IntVectorProperty>
       <StringVectorProperty name="Velocity" label="Velocity"
                             command="SelectArray" number_of_elements="5"
-                            default_values="0;0;0;0;"
-                            default_values_delimiter=";" element_types="0 0 0 0 2">
+                            element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="vectors" attribute_type="Vectors">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
@@ -52,6 +51,7 @@
           The velocity's x component. None is zero.
         </Documentation>
         <Hints>
+          <NoDefault/>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
                                    property="VelocityMode" values="1"/>
         </Hints>
@@ -69,6 +69,7 @@
           The velocity's y component. None is zero.
         </Documentation>
         <Hints>
+          <NoDefault/>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
                                    property="VelocityMode" values="1"/>
         </Hints>
@@ -86,6 +87,7 @@
           The velocity's z component. None is zero.
         </Documentation>
         <Hints>
+          <NoDefault/>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
                                    property="VelocityMode" values="1"/>
         </Hints>
@@ -102,6 +104,9 @@
         <Documentation>
           The density, for Favre filtering. None is 1.
         </Documentation>
+        <Hints>
+          <NoDefault/>
+        </Hints>
       </StringVectorProperty>
       <PropertyGroup label="Flow">
         <Property name="VelocityMode"/>

@@ -84,7 +84,7 @@
 </DoubleVectorProperty>
 <StringVectorProperty name="KernelWeights" label="Kernel Weights"
                       command="SetKernelWeights" number_of_elements="1"
-                      default_values="1 2 1">
+                      default_values="0.25 0.5 0.25">
   <Documentation>
     Weights as text, lowest index first, with x innermost: "1 2 1", "1 2; 3 4", "[[[1, 2]],
     [[3, 4]]]", or rows on lines with a blank line between z slices. Text from MATLAB, NumPy

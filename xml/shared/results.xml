@@ -13,6 +13,9 @@
     It must be point data for point arrays and cell data for cell arrays. A NaN weight marks a
     missing sample.
   </Documentation>
+  <Hints>
+    <NoDefault/>
+  </Hints>
 </StringVectorProperty>
 <PropertyGroup label="Weighting">
   <Property name="WeightArray"/>
@@ -21,7 +24,8 @@
                       command="SetResultSuffix" number_of_elements="1"
                       default_values="_filtered">
   <Documentation>
-    Follows an array's name in the name of its result. Empty replaces the array.
+    Follows an array's name in the name of its result. Empty replaces the array, so that the
+    current colouring shows the result.
   </Documentation>
 </StringVectorProperty>
 <IntVectorProperty name="ComputeResidual" label="Compute Residual"

@@ -60,7 +60,8 @@ void vtkParaConvArrayDefaults::PostInitializeProxy(vtkSMProxy *proxy, vtkPVXMLEl
   if (undecided)
     UpdateInput(proxy);
   for (vtkSMStringVectorProperty *property : properties) {
-    if (property->GetMTime() < created)
+    vtkPVXMLElement *hints = property->GetHints();
+    if (property->GetMTime() < created && !(hints && hints->FindNestedElementByName("NoDefault")))
       property->ResetToDomainDefaults();
     DropPlaceholder(property);
   }
