@@ -1,4 +1,5 @@
 add_subdirectory(core)
+add_subdirectory(exchange)
 add_subdirectory(faults)
 add_subdirectory(fuzz)
 add_subdirectory(c_api)
@@ -6,6 +7,7 @@ add_subdirectory(install)
 
 if(TARGET ParaConv)
   add_subdirectory(paraview)
+  add_subdirectory(mpi)
   add_subdirectory(state)
   add_subdirectory(gui)
 endif()

@@ -1,0 +1,48 @@
+# The filters on several ranks, against their serial results.
+include(../paraview/PvbatchTest.cmake)
+set(path "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+set(no_gpu CUDA_VISIBLE_DEVICES=-1)
+paraconv_add_pvbatch_test(mpi.1 test_ranks.py DEVICES CPU LABELS mpi ENVIRONMENT ${path} ${no_gpu})
+
+find_program(PARACONV_MPIEXEC mpiexec)
+find_program(PARACONV_PVPYTHON pvpython)
+find_program(PARACONV_PVSERVER pvserver)
+if(NOT TARGET paraconv_vtk_mpi OR NOT PARACONV_MPIEXEC)
+  add_test(NAME mpi.absent COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ParaView has no MPI here")
+  set_tests_properties(mpi.absent PROPERTIES SKIP_REGULAR_EXPRESSION Skipped LABELS "mpi;cpu")
+  return()
+endif()
+
+# Open MPI 4 and 5 must be told that more ranks than cores, and root in a container, are meant.
+set(environment ${path}
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+
+function(paraconv_add_ranks_test ranks device)
+  set(common DEVICES ${device} LABELS mpi TIMEOUT 400 LAUNCHER ${PARACONV_MPIEXEC} -n ${ranks}
+             ENVIRONMENT ${environment} ${ARGN})
+  paraconv_add_pvbatch_test(mpi.${ranks} test_ranks.py ${common})
+  paraconv_add_pvbatch_test(mpi.${ranks}.sym test_ranks.py PVBATCH_ARGS --sym ${common})
+endfunction()
+
+foreach(ranks 2 3 4 7)
+  paraconv_add_ranks_test(${ranks} CPU ${no_gpu})
+endforeach()
+paraconv_add_ranks_test(4 GPU)
+
+block()
+  set(PARACONV_PVBATCH ${PARACONV_PVPYTHON})
+  set(server "${PARACONV_MPIEXEC} -n 3 ${PARACONV_PVSERVER} --dr")
+  paraconv_add_pvbatch_test(mpi.server test_server.py PVBATCH_ARGS --no-mpi LABELS mpi TIMEOUT 200
+                            ENVIRONMENT ${environment} "PARACONV_SERVER_COMMAND=${server}")
+endblock()
+
+add_test(NAME mpi.long_message COMMAND ${PARACONV_MPIEXEC} -n 2 $<TARGET_FILE:long_message>)
+set_tests_properties(mpi.long_message PROPERTIES
+  SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "mpi;cpu" ENVIRONMENT "${environment}")
+add_executable(long_message long_message.cxx "${PROJECT_SOURCE_DIR}/filters/Ranks.cxx")
+target_include_directories(long_message PRIVATE "${PROJECT_SOURCE_DIR}/filters")
+target_compile_definitions(long_message PRIVATE VTK_MODULE_ENABLE_VTK_ParallelMPI=1)
+target_link_libraries(long_message PRIVATE paraconv paraconv_vtk_mpi)
+paraconv_warnings(long_message)

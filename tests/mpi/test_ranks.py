@@ -1,0 +1,24 @@
+"""The distributed suite, in one script because starting the ranks takes longer than most tests."""
+
+import distributed
+from composites import Composites
+from deliveries import Readers, Sources
+from devices import Devices, Failures
+from downstream import GhostLayers, Parts
+from halos import Halos
+from science import SciberQuest, Science
+
+__all__ = [
+    "Composites",
+    "Devices",
+    "Failures",
+    "GhostLayers",
+    "Halos",
+    "Parts",
+    "Readers",
+    "SciberQuest",
+    "Science",
+    "Sources",
+]
+
+distributed.main()
