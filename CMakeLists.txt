@@ -46,6 +46,7 @@ if(PARACONV_PLUGIN)
 endif()
 
 if(PARACONV_TESTS)
+  add_subdirectory(bench/exchange)
   add_subdirectory(tests)
 endif()
 

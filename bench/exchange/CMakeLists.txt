@@ -1,0 +1,4 @@
+add_executable(exchange_planning planning.c)
+target_compile_definitions(exchange_planning PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(exchange_planning PRIVATE paraconv)
+paraconv_warnings(exchange_planning)
