@@ -38,11 +38,17 @@ block()
                             ENVIRONMENT ${environment} "PARACONV_SERVER_COMMAND=${server}")
 endblock()
 
-add_test(NAME mpi.long_message COMMAND ${PARACONV_MPIEXEC} -n 2 $<TARGET_FILE:long_message>)
-set_tests_properties(mpi.long_message PROPERTIES
-  SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "mpi;cpu" ENVIRONMENT "${environment}")
-add_executable(long_message long_message.cxx "${PROJECT_SOURCE_DIR}/filters/Ranks.cxx")
-target_include_directories(long_message PRIVATE "${PROJECT_SOURCE_DIR}/filters")
-target_compile_definitions(long_message PRIVATE VTK_MODULE_ENABLE_VTK_ParallelMPI=1)
-target_link_libraries(long_message PRIVATE paraconv paraconv_vtk_mpi)
-paraconv_warnings(long_message)
+# Exchanges a message of `bytes`, with MPI's non-blocking calls or as a build without them does.
+function(paraconv_add_message_test name non_blocking bytes)
+  add_executable(${name} messages.cxx "${PROJECT_SOURCE_DIR}/filters/Ranks.cxx")
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/filters")
+  target_compile_definitions(${name} PRIVATE VTK_MODULE_ENABLE_VTK_ParallelMPI=${non_blocking})
+  target_link_libraries(${name} PRIVATE paraconv paraconv_vtk_mpi)
+  set_target_properties(${name} PROPERTIES CXX_EXTENSIONS OFF)
+  paraconv_warnings(${name})
+  add_test(NAME mpi.${name} COMMAND ${PARACONV_MPIEXEC} -n 2 $<TARGET_FILE:${name}> ${bytes})
+  set_tests_properties(mpi.${name} PROPERTIES
+    SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "mpi;cpu" ENVIRONMENT "${environment}")
+endfunction()
+paraconv_add_message_test(long_message 1 2147495993) # past 2 GiB, the most that MPI can count
+paraconv_add_message_test(blocking_message 0 5000000)

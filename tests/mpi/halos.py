@@ -9,22 +9,11 @@ from pieces import Delivery
 from probe import RANKS
 
 BOTH = {"PointDataArrays": ["f", "v"], "CellDataArrays": ["c"]}
-RULES = (
-    "Reflect",
-    "Mirror",
-    "Nearest",
-    "Periodic",
-    "Periodic Shared End",
-    "Constant",
-    "Crop",
-    "Renormalize",
-    "Antisymmetric",
-)
 
 
 class Halos(distributed.TestCase):
     def test_every_boundary_on_points_and_cells(self):
-        for rule in RULES:
+        for rule in reference.BOUNDARIES:
             with self.subTest(rule):
                 settings = {"BoundaryValue": 2, "ComputeResidual": 1, **reference.boundaries(rule)}
                 self.check(Delivery(), **BOTH, **settings)

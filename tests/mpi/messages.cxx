@@ -1,4 +1,4 @@
-// A message past 2 GiB, the most that MPI can count, arrives whole and keeps its place in line.
+// Messages that cross arrive whole and in order. The argument is the bytes of the first one.
 #include "Ranks.h"
 
 #include <vtkMPIController.h>
@@ -12,7 +12,6 @@
 namespace {
 
 constexpr int Skipped = 77;
-constexpr int64_t LongBytes = (int64_t{1} << 31) + 12345;
 
 // A prime period, so that a part in the wrong place shows.
 char Pattern(int64_t index) { return static_cast<char>(index % 251); }
@@ -24,13 +23,15 @@ paraconv::Message Make(int peer, bool incoming, int64_t size) {
   return message;
 }
 
-int Run(const paraconv::Ranks &ranks) {
-  if (sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) < 3 * LongBytes)
+int Run(const paraconv::Ranks &ranks, int64_t bytes) {
+  if (sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) < 3 * bytes)
     return Skipped;
   const int peer = 1 - ranks.Rank();
   const bool receives = ranks.Rank() == 1;
-  const std::vector<paraconv::Message> messages{
-      Make(peer, receives, LongBytes), Make(peer, !receives, 1 << 20), Make(peer, receives, 1000)};
+  std::vector<paraconv::Message> messages{
+      Make(peer, receives, bytes), Make(peer, !receives, 1 << 20), Make(peer, receives, 1000)};
+  if (receives) // so that both ranks list a send first
+    std::swap(messages[0], messages[1]);
   ranks.Exchange(messages);
   for (const paraconv::Message &message : messages)
     for (int64_t i = 0; i < message.Size && message.Incoming; i++)
@@ -46,7 +47,8 @@ int Run(const paraconv::Ranks &ranks) {
 int main(int argc, char **argv) {
   const vtkNew<vtkMPIController> controller;
   controller->Initialize(&argc, &argv);
-  const int status = Run(paraconv::Ranks(controller));
+  const int status =
+      argc == 2 ? Run(paraconv::Ranks(controller), std::atoll(argv[1])) : EXIT_FAILURE;
   controller->Finalize();
   return status;
 }
