@@ -1,5 +1,6 @@
 add_subdirectory(core)
 add_subdirectory(exchange)
+add_subdirectory(engine)
 add_subdirectory(faults)
 add_subdirectory(fuzz)
 add_subdirectory(c_api)

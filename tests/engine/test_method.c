@@ -1,0 +1,76 @@
+/* The GPU's method follows from the kernel and the domain, as docs/architecture.md lists it. */
+#include "harness.h"
+#include "method.h"
+
+static void destroy_plan(void *plan) { paraconv_plan_destroy(plan); }
+
+static const paraconv_plan *plan_of(paraconv_kernel_options kernel_options,
+                                    paraconv_plan_options options) {
+  paraconv_kernel *kernel = NULL;
+  paraconv_plan *plan = NULL;
+  kernel_options.struct_size = sizeof kernel_options;
+  options.struct_size = sizeof options;
+  CHECK_OK(paraconv_kernel_create(&kernel_options, &kernel, LAST_ERROR));
+  const paraconv_status status = paraconv_plan_create(kernel, &options, &plan, LAST_ERROR);
+  paraconv_kernel_destroy(kernel);
+  CHECK_OK(status);
+  at_end_of_case(destroy_plan, plan);
+  return plan;
+}
+
+TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 10) {
+  static const struct {
+    double taps[3];
+    int64_t size[3];
+    paraconv_type type;
+    const char *passes; /* Fused, Passes or General, each with its axes as bits */
+  } ALL[] = {
+      {{17, 17, 17}, {99, 99, 99}, PARACONV_FLOAT32, "F7"},
+      {{19, 3, 3}, {99, 99, 99}, PARACONV_FLOAT32, "P3P4"},
+      {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT32, "P3P4"},
+      {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT64, "P1P2P4"},
+      {{129, 131, 3}, {99, 99, 99}, PARACONV_FLOAT32, "P1G2P4"},
+      {{9, 9, 1}, {99, 99, 99}, PARACONV_FLOAT32, "P3"},
+      {{9, 9, 9}, {99, 1, 99}, PARACONV_FLOAT32, "P3"},
+      {{9, 9, 9}, {1, 99, 99}, PARACONV_UINT8, "P3"},
+      {{9, 9, 9}, {1, 1, 99}, PARACONV_FLOAT32, "G1"},
+      {{1, 1, 1}, {99, 99, 99}, PARACONV_FLOAT32, "P1"},
+  };
+  paraconv_kernel_options kernel = {.shape = PARACONV_BOX};
+  paraconv_plan_options options = {.input_type = ALL[number].type};
+  memcpy(kernel.width, ALL[number].taps, sizeof kernel.width);
+  memcpy(options.domain.end, ALL[number].size, sizeof options.domain.end);
+  const pc_method method = pc_choose_method(plan_of(kernel, options), true, false);
+  char found[8] = "", *next = found;
+  for (int pass = 0; pass < method.passes; pass++) {
+    *next++ = "FPDG"[method.pass[pass].algorithm];
+    *next++ = (char)('0' + method.pass[pass].axes);
+  }
+  CHECK_THAT(strcmp(found, ALL[number].passes) == 0, "passes %s", found);
+}
+
+TEST(method, only_large_plain_dense_kernels_want_the_fft) {
+  const paraconv_kernel_options small = {.shape = PARACONV_SPHERE, .width = {7, 7, 7}};
+  const paraconv_kernel_options large = {.shape = PARACONV_SPHERE, .width = {31, 31, 31}};
+  const paraconv_box domain = {{0}, {99, 99, 99}};
+  for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
+    CHECK(pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain}), on_gpu));
+    CHECK(!pc_wants_fft(plan_of(small, (paraconv_plan_options){.domain = domain}), on_gpu));
+    CHECK(!pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .weighted = 1}),
+                        on_gpu));
+    CHECK(!pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .direct_only = 1}),
+                        on_gpu));
+  }
+}
+
+TEST(method, automatic_leaves_64_cubed_to_the_cpu_and_takes_256_cubed) {
+  const paraconv_kernel_options kernel = {.sigma = {1, 1, 1}};
+  CHECK(!pc_gains_from_gpu(plan_of(kernel, (paraconv_plan_options){.domain.end = {64, 64, 64}})));
+  CHECK(pc_gains_from_gpu(plan_of(kernel, (paraconv_plan_options){.domain.end = {256, 256, 256}})));
+}
+
+TEST(method, fft_lengths_have_only_small_factors) {
+  CHECK(pc_fft_length(542, true, false) == 560 && pc_fft_length(542, false, false) == 576);
+  CHECK(pc_fft_length(25, true, false) == 25 && pc_fft_length(25, true, true) == 28);
+  CHECK(pc_fft_length(1, true, false) == 1);
+}
