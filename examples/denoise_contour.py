@@ -1,18 +1,14 @@
 """Removes the noise from a volume, so that its contour shows the surface under it."""
 
+import numpy as np
 import pictures
 from paraview import simple
 
 options = pictures.start(__doc__, "denoise_contour.png")
-grid = simple.Wavelet(WholeExtent=[0, 63, 0, 63, 0, 63])
-scan = simple.ProgrammableFilter(Input=grid)
-scan.Script = """
-import numpy as np
 z, y, x = np.mgrid[-1:1:64j, -1:1:64j, -1:1:64j]
 torus = 1 / (1 + np.exp(20 * (np.hypot(np.hypot(x, z) - 0.62, y) - 0.26)))
 noise = np.random.default_rng(1).normal(0, 0.2, x.shape)
-output.PointData.append((torus + noise).ravel(), "density")
-"""
+scan = pictures.image("density", torus + noise)
 
 smooth = simple.Convolution(Input=scan, Sigma=[2, 2, 2], Device=options.device)
 pictures.run(smooth)

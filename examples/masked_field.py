@@ -1,20 +1,16 @@
 """Smooths a noisy sea temperature whose land is NaN, without eating into the coast."""
 
+import numpy as np
 import pictures
 from paraview import simple
 
 options = pictures.start(__doc__, "masked_field.png")
-plane = simple.Wavelet(WholeExtent=[0, 199, 0, 199, 0, 0])
-sea = simple.ProgrammableFilter(Input=plane)
-sea.Script = """
-import numpy as np
 y, x = np.mgrid[0:1:200j, 0:1:200j]
 random = np.random.default_rng(1)
 temperature = 12 + 12 * y + 3 * np.sin(9 * x) + random.normal(0, 2, x.shape)
 land = np.hypot(x - 0.55, y - 0.45) < 0.18 + 0.05 * np.sin(5 * np.arctan2(y - 0.45, x - 0.55))
 dropouts = random.random(x.shape) < 0.001
-output.PointData.append(np.where(land | dropouts, np.nan, temperature).ravel(), "temperature")
-"""
+sea = pictures.image("temperature", np.where(land | dropouts, np.nan, temperature)[np.newaxis])
 
 from_above = (0, 0, 1)
 views = [pictures.panel("Measured", sea, "temperature", (8, 28), from_above)]

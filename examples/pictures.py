@@ -1,11 +1,14 @@
-"""The command line and the side-by-side pictures that the examples and the demo share."""
+"""What the examples and the demo share: their command line, sources and side-by-side pictures."""
 
 import argparse
 import sys
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import NDArray
 from paraview import simple
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonDataModel import vtkImageData
 
 ROOT = Path(__file__).resolve().parents[1]
 TURBULENCE = str(ROOT / "data" / "turbulence.vti")
@@ -28,6 +31,18 @@ def start(description: str | None, output: str) -> argparse.Namespace:
         simple.LoadDistributedPlugin("ParaConv", ns=vars(simple))
     options.output.parent.mkdir(parents=True, exist_ok=True)
     return options
+
+
+def image(name: str, values: NDArray[Any]) -> Proxy:
+    """A source of image data whose points hold values[z, y, x]."""
+    array = numpy_to_vtk(values.ravel(), deep=True)
+    array.SetName(name)
+    data = vtkImageData()
+    data.SetDimensions(values.shape[::-1])
+    data.GetPointData().SetScalars(array)
+    source = simple.TrivialProducer()
+    source.GetClientSideObject().SetOutput(data)
+    return source
 
 
 def run(convolution: Proxy) -> None:

@@ -4,10 +4,11 @@ find_program(PARACONV_XVFB_RUN xvfb-run)
 find_program(PARACONV_PARAVIEW paraview)
 
 # Adds a test that runs under Xvfb and fails on any VTK error. It is disabled without its programs.
+# Without -noreset, Xvfb restarts when VTK closes a probing connection, and may refuse the next.
 function(paraconv_add_display_test name)
   add_test(NAME ${name}
-           COMMAND ${PARACONV_XVFB_RUN} --auto-servernum "--server-args=-screen 0 1280x1024x24"
-                   ${ARGN})
+           COMMAND ${PARACONV_XVFB_RUN} --auto-servernum
+                   "--server-args=-noreset -screen 0 1280x1024x24" ${ARGN})
   set_tests_properties(${name} PROPERTIES
     LABELS "paraview;display"
     TIMEOUT 300

@@ -63,7 +63,7 @@ class Names(support.TestCase):
 
     def test_convolution(self):
         proxy = simple.Convolution(Input=wavelet())
-        self.check(proxy, CONVOLUTION, ["KernelWeights"])
+        self.check(proxy, CONVOLUTION | {"KernelWeights": "0.25 0.5 0.25"}, [])
         self.check_enumerations(proxy, CONVOLUTION)
 
     def test_convolution_with_kernel_image(self):

@@ -1,5 +1,7 @@
 """Measured and simulated fields, read by ParaView's readers, against the reference."""
 
+import os
+
 import grids
 import numpy as np
 import reference
@@ -142,4 +144,6 @@ class RealData(support.TestCase):
                 self.compare(*blocks, "Density", {}, cells=True)
 
 
-support.main()
+support.main()  # returns only if the tests passed
+if simple.GetParaViewVersion().major >= 6:
+    os._exit(0)  # after these readers, ParaView 6.0 crashes in HDF5's exit handler

@@ -118,7 +118,11 @@ class State(support.TestCase):
         self.check()
 
     def test_the_python_state_of_version_0_1_runs(self):
-        runpy.run_path(str(HERE / "version_0_1.py"))
+        with support.capture() as messages:
+            runpy.run_path(str(HERE / "version_0_1.py"))
+        # Later ParaViews warn of any script that an earlier one wrote.
+        ours = [text for text in messages.warnings if "Compatibility version" not in text]
+        self.assertEqual(messages.errors + ours, [])
         self.check()
 
     def test_xml_state_makes_the_round_trip(self):
