@@ -54,7 +54,8 @@ TEST_CASES(properties, adjointness, 66) {
   problem *g = copy_problem(f);
   random_values(g);
   const int64_t count = value_count(f);
-  const long double left = inner_product(run_problem(f, NULL).values[RESULT], g->input, count, true);
+  const long double left =
+      inner_product(run_problem(f, NULL).values[RESULT], g->input, count, true);
   const long double right =
       inner_product(run_problem(g, NULL).values[RESULT], f->input, count, true);
   CHECK(fabsl(left - right) <=
@@ -124,7 +125,8 @@ TEST_CASES(properties, a_source_stride_of_zero_repeats_a_value, 3) {
   float *result = SCRATCH(float, value_count(p));
   float *values = SCRATCH(float, value_count(p));
   for (int64_t i = 0; i < value_count(p); i++)
-    values[i] = i / (int64_t[]){1, 20, 180}[number] % size_of(p->plan.domain, (int)number) ? NAN : 5;
+    values[i] =
+        i / (int64_t[]){1, 20, 180}[number] % size_of(p->plan.domain, (int)number) ? NAN : 5;
   paraconv_view source = paraconv_dense_view(values, PARACONV_FLOAT32, p->plan.domain, 1);
   source.stride[number] = 0;
   const paraconv_job job = {.struct_size = sizeof job,

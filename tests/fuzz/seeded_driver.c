@@ -12,9 +12,9 @@ static const char *const TEXTS[] = {
 };
 
 static const char *const PIECES[] = {
-    "[",  "]",  "(", ")", "{",   "}",     ",",   ";",      " ",      "\n",          "\t",   "\r", "\"",
-    "#",  "%",  "*", "/", "...", "=",     "0",   "7",      ".",      "-",           "e",    "nan",
-    "\xe2", "1e308", "\u00bd", "\u2212", "np.float64(", "array(", "K(:,:,"};
+    "[",  "]",  "(",   ")",    "{",     "}",      ",",      ";",           " ",      "\n",    "\t",
+    "\r", "\"", "#",   "%",    "*",     "/",      "...",    "=",           "0",      "7",     ".",
+    "-",  "e",  "nan", "\xe2", "1e308", "\u00bd", "\u2212", "np.float64(", "array(", "K(:,:,"};
 
 enum { LONGEST = 256 };
 
@@ -25,8 +25,7 @@ static int64_t mutate(char *text, int64_t length) {
   const char *piece = one_in(3) ? "" : one_in(10) ? byte : RANDOM_OF(PIECES);
   const int64_t added = (int64_t)strlen(piece);
   memmove(text + at + added, text + at + removed, (size_t)(length - at - removed));
-  for (int64_t i = 0; i < added; i++)
-    text[at + i] = piece[i];
+  memmove(text + at, piece, (size_t)added);
   return length - removed + added;
 }
 

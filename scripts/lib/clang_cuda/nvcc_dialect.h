@@ -1,0 +1,4 @@
+/* What nvcc accepts and clang-tidy 14 does not. No build sees this file. */
+#define alignas(bytes) __attribute__((aligned(bytes)))
+__host__ int min(int a, int b);
+__host__ int max(int a, int b);
