@@ -77,7 +77,7 @@ static paraconv_status run_lanes(execution *state, paraconv_error *error) {
 }
 
 static pc_method choose_method(pc_backend *backend, const paraconv_plan *plan) {
-  const bool on_gpu = backend->gpu >= 0, wants_fft = pc_wants_fft(plan, on_gpu);
+  const bool on_gpu = backend->gpu >= 0, wants_fft = pc_wants_fft(plan);
   const char *no_fft = wants_fft ? backend->table->why_no_fft(backend, plan->work_type) : NULL;
   if (no_fft)
     pc_add_note(backend->notes, sizeof backend->notes, no_fft);

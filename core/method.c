@@ -5,21 +5,19 @@
 
 #include <stdio.h>
 
-/* Dense weights from which the FFT is faster, by dimensions of the domain. */
-static const int64_t GPU_FFT_WEIGHTS[4] = {INT64_MAX, 1024, 1200, 1000};
-static const int64_t CPU_FFT_WEIGHTS[4] = {INT64_MAX, 2048, 2048, 4096};
+/* Dense weights from which the FFT is faster: about the same in 2D and 3D, on a GPU and a CPU. */
+enum { FFT_WEIGHTS = 1000 };
 
 /* Work is values times (taps + SAMPLE_COST), as moving a sample costs about that many taps. The
  * least for a GPU is about 100^3 values under a 9-tap Gaussian. */
 static const double SAMPLE_COST = 32, LEAST_GPU_WORK = 6e7;
 
-bool pc_wants_fft(const paraconv_plan *plan, bool on_gpu) {
+bool pc_wants_fft(const paraconv_plan *plan) {
   /* An FFT's error follows the tile's largest value, which a ratio or a stress would magnify. */
   if (plan->stencil.terms > 0 || plan->options.direct_only || pc_is_tuned(&plan->options) ||
       plan->channels.denominator || plan->channels.stress)
     return false;
-  return pc_stencil_volume(&plan->stencil) >=
-         (on_gpu ? GPU_FFT_WEIGHTS : CPU_FFT_WEIGHTS)[plan->dimensions];
+  return pc_stencil_volume(&plan->stencil) >= FFT_WEIGHTS && plan->dimensions > 0;
 }
 
 bool pc_gains_from_gpu(const paraconv_plan *plan) {

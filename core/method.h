@@ -22,7 +22,7 @@ typedef struct pc_method {
 } pc_method;
 
 /* Whether the plan's kernel is faster through an FFT. */
-bool pc_wants_fft(const paraconv_plan *plan, bool on_gpu);
+bool pc_wants_fft(const paraconv_plan *plan);
 
 pc_method pc_choose_method(const paraconv_plan *plan, bool on_gpu, bool use_fft);
 

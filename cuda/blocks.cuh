@@ -120,8 +120,8 @@ cudaError_t launch(const pc_queue *queue, void (*kernel)(Parameters...), const p
     if (status != cudaSuccess)
       return status;
   }
-  kernel<<<grid.blocks, threads, shared_bytes, queue->stream>>>(grid, arguments...);
-  return cudaGetLastError();
+  const cudaLaunchConfig_t config = {grid.blocks, threads, shared_bytes, queue->stream, nullptr, 0};
+  return cudaLaunchKernelEx(&config, kernel, grid, arguments...);
 }
 
 } // namespace paraconv

@@ -15,7 +15,6 @@ static const int64_t RESIDENT_BYTES = INT64_C(4) << 30;
 paraconv_status pc_cuda_status(cudaError_t status, const char *call, paraconv_error *error) {
   if (status == cudaSuccess)
     return PARACONV_OK;
-  cudaGetLastError(); /* or the next launch would report it again */
   const int name = (int)strcspn(call, "(");
   if (status == cudaErrorMemoryAllocation)
     return PC_FAIL(error, PARACONV_OUT_OF_MEMORY, "Out of GPU or pinned memory in %.*s.", name,
@@ -30,7 +29,6 @@ paraconv_status pc_cuda_count(int32_t *count, paraconv_error *error) {
   *count = status == cudaSuccess ? found : 0;
   if (*count > 0)
     return PARACONV_OK;
-  cudaGetLastError();
   if (cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0)
     return PC_FAIL(error, PARACONV_NO_DEVICE, "No usable GPU: there is no NVIDIA driver.");
   if (status == cudaErrorInsufficientDriver)
@@ -150,7 +148,6 @@ static void destroy(pc_backend *backend) {
       cudaEventDestroy(gpu->job_done);
     if (gpu->memory_pool)
       cudaMemPoolDestroy(gpu->memory_pool);
-    cudaGetLastError();
     leave(gpu, NULL);
   }
   if (gpu->driver)
@@ -184,7 +181,6 @@ static paraconv_status open_device(pc_gpu *gpu, paraconv_error *error) {
   snprintf(gpu->base.name, sizeof gpu->base.name, "%.120s", properties.name);
   const cudaError_t runnable = pc_check_kernels();
   if (runnable == cudaErrorNoKernelImageForDevice || runnable == cudaErrorInvalidDeviceFunction) {
-    cudaGetLastError();
     return PC_FAIL(error, PARACONV_NO_DEVICE,
                    "No usable GPU: this build has no code for the %s (compute capability %d.%d).",
                    gpu->base.name, properties.major, properties.minor);

@@ -53,14 +53,10 @@ TEST(method, only_large_plain_dense_kernels_want_the_fft) {
   const paraconv_kernel_options small = {.shape = PARACONV_SPHERE, .width = {7, 7, 7}};
   const paraconv_kernel_options large = {.shape = PARACONV_SPHERE, .width = {31, 31, 31}};
   const paraconv_box domain = {{0}, {99, 99, 99}};
-  for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
-    CHECK(pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain}), on_gpu));
-    CHECK(!pc_wants_fft(plan_of(small, (paraconv_plan_options){.domain = domain}), on_gpu));
-    CHECK(!pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .weighted = 1}),
-                        on_gpu));
-    CHECK(!pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .direct_only = 1}),
-                        on_gpu));
-  }
+  CHECK(pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain})));
+  CHECK(!pc_wants_fft(plan_of(small, (paraconv_plan_options){.domain = domain})));
+  CHECK(!pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .weighted = 1})));
+  CHECK(!pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .direct_only = 1})));
 }
 
 TEST(method, automatic_leaves_64_cubed_to_the_cpu_and_takes_256_cubed) {
