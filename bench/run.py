@@ -1,0 +1,99 @@
+#!/usr/bin/env python3
+"""Checks and times ParaConv, its peers and the limits of the GPU, in one run.
+
+Needs CuPy, PyTorch, NPP and Matplotlib, and pvbatch for the filter's Update. Writes results.json,
+results.md and speed.png.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import report
+
+HERE = Path(__file__).resolve().parent
+ON_DEVICE = ("headline", "masked", "cliffs", "crossover", "tuning")
+PARTS = ("update", *ON_DEVICE, "stress")
+
+
+def announce(step: str) -> None:
+    print(time.strftime("%X"), step, file=sys.stderr, flush=True)
+
+
+def time_update(pvbatch: str, build: Path) -> dict[str, float]:
+    plugin = next(build.glob("lib/paraview-*/plugins/ParaConv/ParaConv.so"))
+    command = [*shlex.split(pvbatch), os.path.relpath(HERE / "update.py"), os.path.relpath(plugin)]
+    found: dict[str, float] = {}
+    for extra in (["--cuda-start"], []):
+        output = subprocess.run(command + extra, check=True, stdout=subprocess.PIPE, text=True)
+        found |= json.loads(output.stdout.splitlines()[-1])
+    return found
+
+
+def measure_all(parts: list[str], pvbatch: str, build: Path) -> dict[str, Any]:
+    os.environ.setdefault("PARACONV_LIBRARY", str(build / "lib" / "libparaconv.so"))
+    # Only now can the library be found.
+    import cupy as cp
+    import measure
+    import on_device
+
+    results: dict[str, Any] = {
+        "gpu": cp.cuda.runtime.getDeviceProperties(0)["name"].decode(),
+        "cores": len(os.sched_getaffinity(0)),
+        "cupy": cp.__version__,
+        "fma_per_ms": measure.fma_per_ms(),
+    }
+    if "update" in parts:
+        announce("the filter's Update")
+        results["update"] = time_update(pvbatch, build) | {
+            "pinned": measure.pinned_both_ways_ms(on_device.CUBE),
+            "CuPy": measure.cupy_host_to_host_ms(on_device.CUBE),
+        }
+    for part in (part for part in ON_DEVICE if part in parts):
+        results[part] = []
+        for case in getattr(on_device, part)():
+            announce(case.name)
+            results[part].append(on_device.run(case, with_peers=part == "headline"))
+            cp.get_default_memory_pool().free_all_blocks()
+    if "stress" in parts:
+        announce("subfilter stress")
+        results["stress"] = list(on_device.stress())
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build")
+    parser.add_argument("--output", type=Path, help="a folder; BUILD/bench by default")
+    parser.add_argument("--pvbatch", default="pvbatch", help="the command that starts it")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--results", type=Path, help="report on this results.json instead")
+    arguments = parser.parse_args()
+    output = arguments.output or arguments.build / "bench"
+    output.mkdir(parents=True, exist_ok=True)
+    if arguments.results:
+        results = json.loads(arguments.results.read_text())
+    else:
+        # Other parts are judged against the headline cases.
+        parts = (
+            ["headline", *arguments.only]
+            if {"masked", "cliffs"} & {*arguments.only}
+            else arguments.only
+        )
+        results = measure_all(parts, arguments.pvbatch, arguments.build)
+    (output / "results.json").write_text(json.dumps(results, indent=1))
+    text = report.markdown(results)
+    (output / "results.md").write_text(text)
+    print(text)
+    if "headline" in results:
+        report.chart(results, output / "speed.png")
+
+
+if __name__ == "__main__":
+    main()

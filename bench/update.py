@@ -1,0 +1,150 @@
+"""Times the filter's Update. Runs under pvbatch, and prints one line of JSON.
+
+With --cuda-start it times only the start of the CUDA driver and of a context.
+"""
+
+import argparse
+import ctypes
+import json
+import os
+import resource
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from paraview import simple
+from scipy import ndimage
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkMultiThreader
+from vtkmodules.vtkCommonDataModel import vtkImageData
+from vtkmodules.vtkImagingGeneral import vtkImageGaussianSmooth
+
+# ParaView holds the last output during an update, so the third is the first to recycle one.
+WARM_UPS = 3
+SIGMAS = (1.0, 1.05)  # both have 9 taps
+CORNER = 24
+
+
+def elapsed_ms(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return 1e3 * (time.perf_counter() - start)
+
+
+def image_of(values: Any) -> vtkImageData:
+    image = vtkImageData()
+    image.SetDimensions(values.shape[::-1])
+    array = numpy_to_vtk(values.ravel())
+    array.SetName("f")
+    image.GetPointData().SetScalars(array)
+    return image
+
+
+class Pipeline:
+    """A Convolution after a source that steps between two random fields."""
+
+    def __init__(self, size: int) -> None:
+        self.fields = np.random.default_rng(1).random((2, size, size, size), dtype=np.float32)
+        self.step = 0
+        self.source = simple.TrivialProducer()
+        # ParaView scans what a proxy gives for its ranges, so it is shown only a corner.
+        self.source.GetClientSideObject().SetOutput(image_of(self.fields[0, :2, :2, :2]))
+        self.source.UpdatePipeline()
+        self.filter = simple.Convolution(Input=self.source, PointDataArrays=["f"], Device="GPU")
+        self.next_input()
+
+    def next_input(self) -> None:
+        self.step += 1
+        self.source.GetClientSideObject().SetOutput(image_of(self.fields[self.step % 2]))
+
+    def next_sigma(self) -> None:
+        self.filter.Sigma = [SIGMAS[self.filter.Sigma[0] == SIGMAS[0]]] * 3
+
+    def check(self) -> None:
+        """Compares two opposite corners with SciPy."""
+        field = self.fields[self.step % 2]
+        output = self.filter.GetClientSideObject().GetOutputDataObject(0)
+        result = vtk_to_numpy(output.GetPointData().GetArray("f_filtered")).reshape(field.shape)
+        for flip in ((), (0, 1, 2)):
+            given = np.flip(field, flip)[:CORNER, :CORNER, :CORNER].astype(float)
+            inner = (slice(CORNER - 4),) * 3
+            expected = ndimage.gaussian_filter(given, self.filter.Sigma[0])[inner]
+            np.testing.assert_allclose(np.flip(result, flip)[inner], expected, rtol=0, atol=1e-5)
+
+    def update_ms(self) -> float:
+        ms = elapsed_ms(self.filter.GetClientSideObject().Update)
+        self.check()
+        return ms
+
+    def median_ms(self, change: Callable[[], None], repeats: int = 11) -> float:
+        times = []
+        for _ in range(WARM_UPS + repeats):
+            change()
+            times.append(self.update_ms())
+        return statistics.median(times[WARM_UPS:])
+
+
+def vtk_smooth_ms(values: Any) -> float:
+    threads = len(os.sched_getaffinity(0))
+    vtkMultiThreader.SetGlobalMaximumNumberOfThreads(threads)  # ParaView sets it to 1
+    smooth = vtkImageGaussianSmooth()
+    smooth.SetInputData(image_of(values))
+    smooth.SetStandardDeviations(1, 1, 1)
+    smooth.SetRadiusFactors(4, 4, 4)
+    smooth.SetEnableSMP(False)
+    smooth.SetNumberOfThreads(threads)
+    times = []
+    for _ in range(3):
+        smooth.Modified()
+        times.append(elapsed_ms(smooth.Update))
+    return statistics.median(times)
+
+
+def peak_mib() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def measure() -> dict[str, float]:
+    large = Pipeline(512)
+    before = peak_mib()
+    found = {"first": large.update_ms(), "new input": large.median_ms(large.next_input)}
+    found["new sigma"] = large.median_ms(large.next_sigma)
+    found["extra host MiB"] = peak_mib() - before
+    large.filter.DeviceMemoryLimit = large.fields[0].nbytes // 8 // 2**20
+    found["one eighth"] = large.median_ms(large.next_input)
+    large.filter.DeviceMemoryLimit = 0
+    large.filter.Device = "CPU"
+    found["CPU"] = large.median_ms(large.next_input)
+    found["vtkImageGaussianSmooth"] = vtk_smooth_ms(large.fields[0])
+
+    # In turns, as these two differ by less than the machine drifts.
+    small = {"Automatic": Pipeline(64), "CPU": Pipeline(64)}
+    rounds: dict[str, list[float]] = {device: [] for device in small}
+    for _ in range(15):
+        for device, pipeline in small.items():
+            pipeline.filter.Device = device
+            rounds[device].append(pipeline.median_ms(pipeline.next_input, 7))
+    return found | {f"64³ {device}": statistics.median(ms) for device, ms in rounds.items()}
+
+
+def start_cuda() -> None:
+    driver = ctypes.CDLL("libcuda.so.1")
+    if driver.cuInit(0) or driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0):
+        raise RuntimeError("CUDA did not start")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("plugin")
+    parser.add_argument("--cuda-start", action="store_true")
+    arguments = parser.parse_args()
+    simple.LoadPlugin(arguments.plugin, ns=vars(simple))
+    found = {"CUDA start": elapsed_ms(start_cuda)} if arguments.cuda_start else measure()
+    print(json.dumps(found), file=sys.__stdout__)
+
+
+if __name__ == "__main__":
+    main()
