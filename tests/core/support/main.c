@@ -53,12 +53,13 @@ static bool read_arguments(int argc, char **argv, selection *chosen) {
     return false;
   device = strcmp(argv[1], "gpu") == 0 ? PARACONV_DEVICE_GPU : PARACONV_DEVICE_CPU;
   for (int i = 2; i < argc; i++) {
-    int64_t *number = strcmp(argv[i], "--count") == 0  ? &chosen->count
-                      : strcmp(argv[i], "--case") == 0 ? &chosen->only_case
-                      : strcmp(argv[i], "--seed") == 0 ? &chosen->seed
-                                                       : NULL;
-    if (number && i + 1 < argc)
-      *number = strtoll(argv[++i], NULL, 10);
+    const bool has_value = i + 1 < argc;
+    if (has_value && strcmp(argv[i], "--count") == 0)
+      chosen->count = strtoll(argv[++i], NULL, 10);
+    else if (has_value && strcmp(argv[i], "--case") == 0)
+      chosen->only_case = strtoll(argv[++i], NULL, 10);
+    else if (has_value && strcmp(argv[i], "--seed") == 0)
+      chosen->seed = strtoll(argv[++i], NULL, 10);
     else if (strcmp(argv[i], "--list") == 0)
       chosen->list = true;
     else if (argv[i][0] != '-' && chosen->name_count < MOST_NAMES)
