@@ -14,9 +14,9 @@ enum { STAGE_COST = 64 };
       for (int64_t i = 0; i < length; i++) \
         odd |= !(values[i] <= (huge)) | (values[i] < -(huge)); \
     for (int64_t i = 0; (odd || stride != 1) && i < length; i++) \
-      met |= isnan(values[i * stride])           ? PC_MET_NAN \
-             : fabs(values[i * stride]) > (huge) ? PC_MET_HUGE \
-                                                 : 0; \
+      met |= isnan(values[i * stride])                   ? PC_MET_NAN \
+             : fabs((double)values[i * stride]) > (huge) ? PC_MET_HUGE \
+                                                         : 0; \
   } while (0)
 
 static int scan_segment(const pc_cpu *cpu, const void *argument, pc_segment at) {

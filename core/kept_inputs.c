@@ -5,10 +5,12 @@
 
 #include <string.h>
 
-#define FOR_EACH_SLOT(slot, workspace) \
+/* Loops with the variable `slot`. */
+#define FOR_EACH_SLOT(workspace) \
   for (pc_kept_input *slot = (workspace)->kept; slot < (workspace)->kept + PC_MOST_KEPT; slot++)
 
-#define FOR_EACH_SOURCE(source, field, job) \
+/* Loops with the variables `field` and `source`. */
+#define FOR_EACH_SOURCE(job) \
   for (pc_field *field = (job)->fields; field < (job)->fields + PC_FIELDS; field++) \
     for (pc_source *source = field->sources; \
          field->count && source < field->sources + field->count; source++)
@@ -31,7 +33,7 @@ static paraconv_status drop(pc_workspace *workspace, pc_kept_input *slot, paraco
 paraconv_status pc_kept_only(pc_workspace *workspace, const uint64_t *versions, int64_t count,
                              paraconv_error *error) {
   paraconv_status status = PARACONV_OK;
-  FOR_EACH_SLOT(slot, workspace) {
+  FOR_EACH_SLOT(workspace) {
     bool listed = false;
     for (int64_t i = 0; i < count; i++)
       listed |= versions[i] == slot->source.version;
@@ -43,7 +45,7 @@ paraconv_status pc_kept_only(pc_workspace *workspace, const uint64_t *versions, 
 
 paraconv_status pc_kept_settle(pc_workspace *workspace, bool succeeded, paraconv_error *error) {
   paraconv_status status = PARACONV_OK;
-  FOR_EACH_SLOT(slot, workspace) {
+  FOR_EACH_SLOT(workspace) {
     slot->filled |= succeeded && slot->copy.data;
     if (!slot->filled)
       PC_KEEP_FIRST(status, error, drop(workspace, slot, error));
@@ -77,7 +79,7 @@ static bool is_hidden(const pc_field *field, const pc_source *source, const para
 }
 
 static bool is_attached(pc_job *job, const pc_kept_input *slot) {
-  FOR_EACH_SOURCE(source, field, job) {
+  FOR_EACH_SOURCE(job) {
     if (source->kept.data == slot->copy.data)
       return true;
   }
@@ -88,11 +90,11 @@ static bool is_attached(pc_job *job, const pc_kept_input *slot) {
 static paraconv_status make_room(pc_workspace *workspace, pc_job *job, int64_t bytes, int64_t room,
                                  pc_kept_input **free_slot, paraconv_error *error) {
   *free_slot = NULL;
-  FOR_EACH_SLOT(slot, workspace) {
+  FOR_EACH_SLOT(workspace) {
     if (!slot->copy.data)
       *free_slot = slot;
   }
-  FOR_EACH_SLOT(slot, workspace) {
+  FOR_EACH_SLOT(workspace) {
     if (*free_slot && pc_kept_bytes(workspace) + bytes <= room)
       break;
     if (slot->copy.data && !is_attached(job, slot)) {
@@ -130,7 +132,7 @@ static paraconv_status start_copy(pc_workspace *workspace, pc_job *job, const pc
 }
 
 static const pc_kept_input *find(pc_workspace *workspace, const paraconv_view *view) {
-  FOR_EACH_SLOT(slot, workspace) {
+  FOR_EACH_SLOT(workspace) {
     if (slot->copy.data && same_input(&slot->source, view))
       return slot;
   }
@@ -141,10 +143,10 @@ paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, int64_t roo
                                paraconv_error *error) {
   if (pc_kept_bytes(workspace) > room)
     PC_TRY(pc_kept_only(workspace, NULL, 0, error));
-  FOR_EACH_SOURCE(source, field, job) {
+  FOR_EACH_SOURCE(job) {
     if (!is_versioned(&source->view))
       continue;
-    FOR_EACH_SLOT(slot, workspace) {
+    FOR_EACH_SLOT(workspace) {
       if (slot->source.data == source->view.data && slot->source.version != source->view.version &&
           !is_attached(job, slot))
         PC_TRY(drop(workspace, slot, error));
@@ -153,7 +155,7 @@ paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, int64_t roo
     if (slot)
       source->kept = slot->copy;
   }
-  FOR_EACH_SOURCE(source, field, job) {
+  FOR_EACH_SOURCE(job) {
     if (is_versioned(&source->view) && !find(workspace, &source->view))
       PC_TRY(start_copy(workspace, job, field, source, room, error));
   }
@@ -161,5 +163,5 @@ paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, int64_t roo
 }
 
 void pc_kept_detach(pc_job *job) {
-  FOR_EACH_SOURCE(source, field, job) { *source = (pc_source){.view = source->view}; }
+  FOR_EACH_SOURCE(job) { *source = (pc_source){.view = source->view}; }
 }
