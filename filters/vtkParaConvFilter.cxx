@@ -197,6 +197,8 @@ int vtkParaConvFilter::RequestData(vtkInformation * /*request*/, vtkInformationV
   const Ranks ranks(IsCollective(output, controller) ? controller : nullptr);
   this->ErrorCode = vtkErrorCode::NoError;
   this->MarkAborted(false);
+  // An image keeps its last scalars through the executive's reset, and they could not be recycled.
+  vtkDataObject::GetData(output)->Initialize();
   try {
     this->Execute(ranks, inputs, output);
   } catch (const Cancelled &) {

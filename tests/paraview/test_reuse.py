@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import resource
 
 import grids
 import numpy as np
@@ -123,6 +124,21 @@ class Reuse(support.TestCase):
                 grids.field(output, "f_filtered_filtered"), first
             )
             del output
+
+    def test_an_output_that_is_let_go_is_used_again_without_page_faults(self):
+        disable_huge_pages = 41  # for prctl: then each fresh page is a fault
+        ctypes.CDLL(None).prctl(disable_huge_pages, 1, 0, 0, 0)
+        self.addCleanup(ctypes.CDLL(None).prctl, disable_huge_pages, 0, 0, 0, 0)
+        field = np.ones((256, 256, 160), np.float32)
+        proxy = support.create("Convolution", grids.image({"f": field}), **BOX)
+        algorithm = proxy.GetClientSideObject()
+        for update in (algorithm.Update, proxy.UpdatePipeline):
+            for width in (3, 3.2, 3.4, 3.6):
+                proxy.Width = [width, 1, 1]
+                before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+                update()
+            faults = resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+            self.assertLess(faults, field.nbytes / resource.getpagesize() / 4)
 
 
 def resident_bytes():
