@@ -7,6 +7,7 @@
 #include <vtkImageData.h>
 #include <vtkInformation.h>
 #include <vtkMultiProcessController.h>
+#include <vtkRectilinearGrid.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
 namespace paraconv {
@@ -34,6 +35,19 @@ Geometry ForeseenGeometry(vtkInformation *input, const Recipe &recipe) {
     throw Failure("The grid is not known before its data.");
   if (hasSpacing)
     input->Get(vtkDataObject::SPACING(), geometry.Spacing.data());
+  return geometry;
+}
+
+Geometry LikelyGeometry(vtkInformation *input, const Recipe &recipe) {
+  auto *last = vtkRectilinearGrid::GetData(input);
+  if (!recipe.WorldUnits || !last || IsEmpty(PointsOf(last)))
+    return ForeseenGeometry(input, recipe);
+  Geometry geometry;
+  geometry.Domain = WholeExtentOf(input);
+  const Block block = BlockReader().Read({last, "", false});
+  for (int axis = 0; axis < 3; axis++)
+    if (const std::vector<double> &at = block.Coordinates[axis]; at.size() > 1)
+      geometry.Spacing[axis] = (at.back() - at.front()) / static_cast<double>(at.size() - 1);
   return geometry;
 }
 

@@ -16,6 +16,10 @@ Box WholeExtentOf(vtkInformation *port);
 // The grid before its data is there. Throws if the recipe needs more than the pipeline tells.
 Geometry ForeseenGeometry(vtkInformation *input, const Recipe &recipe);
 
+// The same, but with the spacing of the input's last data where the pipeline tells none, as for a
+// rectilinear grid. That may be out of date, so it serves only to announce an extent.
+Geometry LikelyGeometry(vtkInformation *input, const Recipe &recipe);
+
 // Whether each rank of the controller is asked for one piece, so that all are in this update.
 bool IsCollective(vtkInformation *output, vtkMultiProcessController *controller);
 

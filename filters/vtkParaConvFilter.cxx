@@ -29,12 +29,11 @@ namespace {
 // Before RequestData a bad setting or an unknown grid only means that nothing can be foreseen.
 // RequestData then reports it, once for all ranks.
 template <class Step>
-bool Foresee(Step step) {
+void Foresee(Step step) {
   try {
     step();
-    return true;
   } catch (const std::exception &) {
-    return false;
+    return;
   }
 }
 
@@ -111,7 +110,7 @@ int vtkParaConvFilter::RequestInformation(vtkInformation * /*request*/,
     this->Describe(inputs, recipe);
     AnnounceScalars(input, output, recipe);
     if (recipe.Crops())
-      AnnounceWholeExtent(output, OutputDomain(recipe, ForeseenGeometry(input, recipe)));
+      AnnounceWholeExtent(output, OutputDomain(recipe, LikelyGeometry(input, recipe)));
   });
   this->State->Announced = WholeExtentOf(output);
   return 1;

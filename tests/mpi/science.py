@@ -43,6 +43,15 @@ class Science(distributed.TestCase):
         settings = {"Units": "World", "Sigma": [1, 1, 0.25], "BoundaryZ": "Crop"}
         self.check(Delivery("rectilinear"), ghosts=1, **BOTH, **settings)
 
+    def test_that_crop_is_announced_to_writers_once_the_input_is_there(self):
+        upstream = source(Delivery("rectilinear", split="slabs"))
+        upstream.UpdatePipeline()
+        settings = {"Units": "World", "Sigma": [1, 1, 0.25], "BoundaryZ": "Crop"}
+        algorithm = create("Convolution", upstream, **BOTH, **settings).GetClientSideObject()
+        algorithm.UpdateInformation()
+        extent = algorithm.GetOutputInformation(0).Get(pieces.Keys.WHOLE_EXTENT())
+        self.assertEqual(extent, (-3, 14, 2, 16, 2, 10))
+
     def test_a_kernel_image_reaches_every_rank(self):
         name = "ConvolutionWithKernelImage"
         for split, array in (("blocks", ["POINTS", "f"]), ("first", ["CELLS", "c"])):
