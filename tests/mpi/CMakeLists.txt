@@ -24,6 +24,9 @@ function(paraconv_add_ranks_test ranks device)
              ENVIRONMENT ${environment} ${ARGN})
   paraconv_add_pvbatch_test(mpi.${ranks} test_ranks.py ${common})
   paraconv_add_pvbatch_test(mpi.${ranks}.sym test_ranks.py PVBATCH_ARGS --sym ${common})
+  string(TOLOWER ${device} suffix)
+  set_tests_properties(mpi.${ranks}.${suffix} mpi.${ranks}.sym.${suffix}
+                       PROPERTIES PROCESSORS ${ranks})
 endfunction()
 
 foreach(ranks 2 3 4 7)

@@ -26,6 +26,15 @@ class Devices(distributed.TestCase):
         cores = len(os.sched_getaffinity(0))
         self.assertLessEqual(sum(int(line["threads"]) for line in lines), max(cores, RANKS))
 
+    @unittest.skipIf(RANKS == 1, "needs a second rank")
+    def test_ranks_past_the_gpu_ranks_use_the_cpu_without_an_error(self):
+        settings = {"Device": "GPU", "GPURanksPerHost": 1}
+        proxy = create("Convolution", source(Delivery(split="uneven")), **F, **settings)
+        twin = create("Convolution", whole(Delivery()), **F, Device="CPU")
+        assert_serial(collect(proxy), serial(twin))
+        devices = [line["device"].split()[0] for line in distributed.report(proxy)]
+        self.assertEqual(devices, ["none"] + ["CPU"] * LAST)
+
     def test_tiles_under_a_memory_limit_have_the_serial_bits(self):
         delivery = Delivery(shape=(96, 80, 64))
         expected = serial(create("Convolution", whole(delivery), PointDataArrays=["v"]))

@@ -6,6 +6,7 @@ from deliveries import Readers, Sources
 from devices import Devices, Failures
 from downstream import GhostLayers, Parts
 from halos import Halos
+from real_data import RealData
 from science import SciberQuest, Science
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Halos",
     "Parts",
     "Readers",
+    "RealData",
     "SciberQuest",
     "Science",
     "Sources",
