@@ -116,3 +116,27 @@ TEST(sums, weights_too_large_for_constant_memory_fall_back) {
   const outcome got = check_problem(p, NULL);
   CHECK(!on_gpu() || strcasestr(got.report.notes, "constant"));
 }
+
+/* Either side of the sizes at which a back end is likely to change its kernel. */
+TEST_CASES(sums, wide_boxes_on_each_axis, 36) {
+  static const double WIDTHS[] = {129, 131, 97, 127, 65, 67};
+  problem *p = new_problem(70, 36, 12);
+  p->plan.input_type = number % 2 ? PARACONV_FLOAT64 : PARACONV_FLOAT32;
+  use_box(p, 3);
+  p->kernel.width[number / 2 % 3] = WIDTHS[number / 6];
+  p->kernel.width[random_int(0, 1)] = WIDTHS[number / 6];
+  random_values(p);
+  const setup how = random_setup(p);
+  check_problem(p, &how);
+}
+
+TEST_CASES(sums, up_to_the_most_components, 4) {
+  problem *p = new_problem(3, 2, 2);
+  p->plan.components = number < 2 ? PARACONV_MAX_COMPONENTS : 301;
+  if (number % 2)
+    use_weights(p, "1 2; 3 5");
+  else
+    use_box(p, 3);
+  random_values(p);
+  check_problem(p, NULL);
+}
