@@ -31,20 +31,18 @@ def sizes_of(spec: library.Filter, shape: tuple[int, ...]) -> list[float]:
     return [s if n > 1 else 0 for s, n in zip(spec.size[::-1], shape, strict=True)]
 
 
-def terms_of(spec: library.Filter, shape: tuple[int, ...]) -> list[list[Any]]:
-    """A built-in kernel as separable terms, each with its taps along z, y and x."""
-    size = sizes_of(spec, shape)
-    if spec.shape == library.BOX:
-        return [[np.full(int(s), 1 / s) for s in size]]
-    terms = range(3) if spec.shape == library.LOG else [-1]
-    return [[gaussian(s, 2 * (axis == term)) for axis, s in enumerate(size)] for term in terms]
-
-
 def weights_of(spec: library.Filter, shape: tuple[int, ...]) -> Any:
     """The whole kernel, indexed [z, y, x]."""
     if spec.weights is not None:
         return spec.weights
-    return sum(reduce(np.multiply.outer, term) for term in terms_of(spec, shape))
+    size = sizes_of(spec, shape)
+    if spec.shape == library.BOX:
+        return np.full([int(s) for s in size], 1 / np.prod(size))
+    terms = range(3) if spec.shape == library.LOG else [-1]
+    return sum(
+        reduce(np.multiply.outer, [gaussian(s, 2 * (axis == term)) for axis, s in enumerate(size)])
+        for term in terms
+    )
 
 
 def padding(size: int, radius: int, boundary: str) -> tuple[Any, Any]:

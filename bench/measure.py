@@ -11,6 +11,9 @@ from cupyx.scipy import ndimage
 
 Work = Callable[[], object]
 
+# CuPy takes up to twice as long with its default, which reflects.
+MODE = "nearest"
+
 FMA_SOURCE = r"""
 extern "C" __global__ void fma_peak(float *out, float a, float b, int rounds) {
   float x[16];
@@ -98,4 +101,4 @@ def pinned_both_ways_ms(shape: tuple[int, ...]) -> float:
 def cupy_host_to_host_ms(shape: tuple[int, ...]) -> float:
     """A 9-tap Gaussian as a user of CuPy writes it."""
     field = random_field(shape).get()
-    return wall_ms(lambda: ndimage.gaussian_filter(cp.asarray(field), 1).get())
+    return wall_ms(lambda: ndimage.gaussian_filter(cp.asarray(field), 1, mode=MODE).get())

@@ -142,7 +142,7 @@ def stress() -> Iterator[Row]:
     """Subfilter stress on the device, and then from and to pageable host memory."""
     import peers
 
-    spec = replace(gaussian(9), options={"operation": library.STRESS})
+    spec = replace(gaussian(9), boundary="Nearest", options={"operation": library.STRESS})
     velocity = measure.random_field(VECTORS)
     on_host = velocity.get()
     expected = peers.subfilter_stress(velocity, 1)

@@ -9,7 +9,7 @@ import cupy as cp
 import library
 import torch
 from cupyx.scipy import ndimage, signal
-from measure import Work
+from measure import MODE, Work
 
 # Past these many weights a direct peer is several times as slow as CuPy's FFT.
 MOST_DIRECT_WEIGHTS = 7**3
@@ -69,32 +69,11 @@ def dense(source: Any, weights: Any) -> dict[str, Work]:
     target = cp.empty_like(source)
     found: dict[str, Work] = {"CuPy FFT": lambda: signal.fftconvolve(source, weights, "same")}
     if weights.size <= MOST_DIRECT_WEIGHTS:
-        found["CuPy"] = lambda: ndimage.convolve(source, weights, target)
+        found["CuPy"] = lambda: ndimage.convolve(source, weights, target, MODE)
         found["cuDNN"] = cudnn(source, weights)
     if source.ndim == 2:
         found["NPP"] = npp(source, weights)
     return found
-
-
-def by_axis(source: Any, terms: list[list[Any]], dtype: Any) -> Work:
-    """CuPy at its best: a pass an axis, with taps in the result's type and buffers made before."""
-    passes = [
-        [(axis, cp.asarray(taps, dtype)) for axis, taps in enumerate(term) if taps.size > 1]
-        for term in terms
-    ]
-    buffers = [cp.empty(source.shape, dtype) for _ in range(3)]
-
-    def work() -> Any:
-        for index, term in enumerate(passes):
-            values = source
-            for step, (axis, taps) in enumerate(term):
-                target = buffers[2 if index == 0 and step == len(term) - 1 else step % 2]
-                values = ndimage.convolve1d(values, taps, axis, target)
-            if index > 0:
-                buffers[2] += values
-        return buffers[2]
-
-    return work
 
 
 def of(spec: library.Filter, source: Any, result_type: Any) -> dict[str, Work]:
@@ -103,25 +82,15 @@ def of(spec: library.Filter, source: Any, result_type: Any) -> dict[str, Work]:
         return dense(source, spec.weights)
     size = check.sizes_of(spec, source.shape[:3]) + [0] * (source.ndim - 3)
     if spec.shape == library.BOX:
-        named = partial(ndimage.uniform_filter, source, [int(s) for s in size])
+        smooth, size = ndimage.uniform_filter, [int(s) for s in size]
     else:
         smooth = ndimage.gaussian_laplace if spec.shape == library.LOG else ndimage.gaussian_filter
-        named = partial(smooth, source, size)
-    return {
-        "CuPy": lambda: named(output=result_type),
-        "CuPy by axis": by_axis(source, check.terms_of(spec, source.shape[:3]), result_type),
-    }
+    return {"CuPy": lambda: smooth(source, size, output=result_type, mode=MODE)}
 
 
 def subfilter_stress(velocity: Any, sigma: float) -> dict[str, Any]:
     """The same sums as ParaConv's, in double, with float32 results."""
-    taps = cp.asarray(check.gaussian(sigma))
-
-    def smooth(values: Any) -> Any:
-        for axis in range(3):
-            values = ndimage.convolve1d(values, taps, axis)
-        return values
-
+    smooth = partial(ndimage.gaussian_filter, sigma=sigma, mode=MODE)
     u = [velocity[..., i].astype("float64") for i in range(3)]
     mean = [smooth(component) for component in u]
     pairs = [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2)]
