@@ -22,13 +22,13 @@ __device__ __forceinline__ void pour(T (&from)[Run], T (&into)[Run]) {
 
 // Adds some rows of weights. The width is chosen outside the loop, which then holds little but
 // FMAs.
-template <class T, int Run>
+template <int Widest, class T, int Run>
 __device__ __forceinline__ void add_rows(const T *in, int pitch, const T *weights, int row_pitch,
                                          int rows, int taps, T (&sums)[Run]) {
 #pragma unroll 1
   for (; taps > 0; in += Run, weights += Run) {
-    const int piece = taps > Run + 1 ? Run : taps;
-    with_count<1, Run + 1>(piece, [&](auto width) {
+    const int piece = taps > Widest ? Run : taps;
+    with_count<1, Widest>(piece, [&](auto width) {
       const T *values = in, *row = weights;
 #pragma unroll 1
       for (int y = 0; y < rows; y++, values += pitch, row += row_pitch)
@@ -38,11 +38,24 @@ __device__ __forceinline__ void add_rows(const T *in, int pitch, const T *weight
   }
 }
 
-template <class T, bool Blocked>
-__global__ void __launch_bounds__(TileThreads, Blocked ? 2 : 4)
+template <class T, bool SumsInBlocks>
+struct AnyShape : TileShape<T> {
+  static constexpr bool Blocked = SumsInBlocks;
+  static constexpr int Widest = RunOf<T> + 1, Blocks = Blocked ? 2 : 4;
+};
+
+// Device memory bounds small kernels, and it prefers long rows and more blocks in flight.
+struct SmallShape : TileShape<float, 128> {
+  static constexpr bool Blocked = false;
+  static constexpr int Widest = 7, Blocks = 5;
+};
+
+template <class Shape>
+__global__ void __launch_bounds__(TileThreads, Shape::Blocks)
     dense_tiled(const __grid_constant__ pc_block_grid grid, const __grid_constant__ Tiled tiled,
                 const int row_pitch, const int rows_per_block) {
-  using Shape = Square<T>;
+  using T = typename Shape::T;
+  constexpr bool Blocked = Shape::Blocked;
   constexpr int Run = Shape::Run;
   const Block block = this_block(grid);
   const int pitch = Shape::in_pitch(tiled.taps[0]);
@@ -57,8 +70,9 @@ __global__ void __launch_bounds__(TileThreads, Blocked ? 2 : 4)
     const T *in = reader.tile + row * pitch + first;
 #pragma unroll 1
     for (int y = 0; y < tiled.taps[1] && wanted; y += rows_per_block) {
-      add_rows(in + y * pitch, pitch, weights + (z * tiled.taps[1] + y) * row_pitch, row_pitch,
-               min(rows_per_block, tiled.taps[1] - y), tiled.taps[0], sums);
+      add_rows<Shape::Widest>(in + y * pitch, pitch, weights + (z * tiled.taps[1] + y) * row_pitch,
+                              row_pitch, min(rows_per_block, tiled.taps[1] - y), tiled.taps[0],
+                              sums);
       if constexpr (Blocked)
         pour(sums, plane);
     }
@@ -77,14 +91,22 @@ __global__ void __launch_bounds__(TileThreads, Blocked ? 2 : 4)
   write_run(tiled, block, x, y, sums);
 }
 
+template <class Shape>
+cudaError_t launch_shape(const pc_queue *queue, const pc_convolution &job) {
+  const Tiled tiled = tiled_of(job, 1);
+  return launch(queue, dense_tiled<Shape>,
+                tile_grid(tiled, job.components, Shape::Width, Shape::Height), TileThreads,
+                Shape::bytes(tiled), tiled, int(job.row_pitch),
+                (Shape::Blocked ? BlockWeights : PlainSumWeights) / tiled.taps[0]);
+}
+
 template <class T>
 cudaError_t launch_dense(const pc_queue *queue, const pc_convolution &job) {
-  const Tiled tiled = tiled_of(job, 1);
-  const bool blocked = tiled.taps[0] * tiled.taps[1] * tiled.taps[2] > PlainSumWeights;
-  return launch(queue, blocked ? dense_tiled<T, true> : dense_tiled<T, false>,
-                tile_grid(tiled, job.components, Square<T>::Width, Square<T>::Height), TileThreads,
-                Square<T>::bytes(tiled), tiled, int(job.row_pitch),
-                (blocked ? BlockWeights : PlainSumWeights) / tiled.taps[0]);
+  if (job.taps[0].count * job.taps[1].count * job.taps[2].count > PlainSumWeights)
+    return launch_shape<AnyShape<T, true>>(queue, job);
+  if (sizeof(T) == 4 && max(job.taps[0].count, job.taps[1].count) <= SmallShape::Widest)
+    return launch_shape<SmallShape>(queue, job);
+  return launch_shape<AnyShape<T, false>>(queue, job);
 }
 
 } // namespace

@@ -10,7 +10,7 @@ namespace {
 template <class T>
 __global__ void __launch_bounds__(TileThreads, 4)
     plane_pass(const __grid_constant__ pc_block_grid grid, const __grid_constant__ Tiled tiled) {
-  using Shape = Square<T>;
+  using Shape = TileShape<T>;
   constexpr int Run = Shape::Run;
   const Block block = this_block(grid);
   const int pitch = Shape::in_pitch(tiled.taps[0]);
@@ -74,8 +74,8 @@ cudaError_t launch_pass(const pc_queue *queue, const pc_convolution &job) {
   const Tiled tiled = tiled_of(job, job.taps[2].weights ? 2 : 1);
   if (job.taps[0].weights)
     return launch(queue, plane_pass<T>,
-                  tile_grid(tiled, job.components, Square<T>::Width, Square<T>::Height),
-                  TileThreads, Square<T>::bytes(tiled), tiled);
+                  tile_grid(tiled, job.components, TileShape<T>::Width, TileShape<T>::Height),
+                  TileThreads, TileShape<T>::bytes(tiled), tiled);
   using Shape = Strip<T>;
   return launch(queue, column_pass<T>,
                 tile_grid(tiled, job.components, Shape::Width, Shape::Height), TileThreads,

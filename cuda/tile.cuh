@@ -241,10 +241,11 @@ __device__ __forceinline__ void write_run(const Tiled &tiled, const Block &block
   write_column(out, tiled.out.stride[1], tiled.size[1] - block.y - y, tiled.accumulate, sums);
 }
 
-// A block of 64 columns, in which each thread has one run along x, or one along y.
-template <class T>
-struct Square {
-  static constexpr int Run = RunOf<T>, Width = 64, Height = TileThreads * Run / Width;
+// A block in which each thread has one run along x, or one along y.
+template <class Type, int Columns = 64>
+struct TileShape {
+  using T = Type;
+  static constexpr int Run = RunOf<T>, Width = Columns, Height = TileThreads * Run / Width;
   static constexpr int Pitch = PC_ODD_PITCH(Width, int(sizeof(T))); // of results along x
 
   __host__ __device__ static int in_pitch(int taps) {
