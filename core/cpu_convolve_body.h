@@ -1,5 +1,6 @@
 /* The CPU's direct convolutions on one segment of a row, included once for each work type.
  *
+ * Buffers are on the stack and sized by the kernel: at most 160 KiB, for the most taps.
  * Expects REAL, WIDE (a type for long totals) and TYPED(name), and undefines them. */
 
 static void TYPED(convert)(const pc_array *array, int64_t offset, int64_t length,
@@ -60,8 +61,8 @@ static TYPED(span) TYPED(span_at)(const pc_taps *taps, int64_t i) {
 static void TYPED(along_x)(const pc_cpu *cpu, const pc_convolution *job, pc_segment at,
                            int component, REAL *out) {
   const pc_taps *taps = &job->taps[0];
-  REAL line[PC_SEGMENT + PARACONV_MAX_TAPS];
-  const REAL *rows[PARACONV_MAX_TAPS];
+  REAL line[at.length + taps->count];
+  const REAL *rows[taps->count];
   TYPED(pc_cpu_read)
   (&job->in, (pc_segment){at.x, at.y, at.z, at.length + taps->count - 1}, component, line);
   if (!taps->varying) {
@@ -90,8 +91,8 @@ static void TYPED(across_rows)(const pc_cpu *cpu, const pc_convolution *job, pc_
   const REAL *origin = (const REAL *)array->data + pc_map(&job->in.map[0], at.x).index +
                        other * array->stride[3 - axis] + component * array->component_stride;
   const TYPED(span) span = TYPED(span_at)(&job->taps[axis], along);
-  const REAL *rows[PARACONV_MAX_TAPS];
-  REAL weights[PARACONV_MAX_TAPS];
+  const REAL *rows[span.count];
+  REAL weights[span.count];
   WIDE walls = 0;
   int count = 0;
   for (int k = 0; k < span.count; k++) {
@@ -115,9 +116,9 @@ static void TYPED(dense)(const pc_cpu *cpu, const pc_convolution *job, pc_segmen
                        component * array->component_stride;
   const int width = job->taps[0].count, height = job->taps[1].count;
   const int kernel_rows = height * job->taps[2].count, batch = PARACONV_MAX_TAPS / width;
-  const REAL *rows[PARACONV_MAX_TAPS];
-  REAL weights[PARACONV_MAX_TAPS];
-  WIDE total[PC_SEGMENT];
+  const REAL *rows[pc_min(batch, kernel_rows) * width];
+  REAL weights[pc_min(batch, kernel_rows) * width];
+  WIDE total[at.length];
   for (int first = 0; first < kernel_rows; first += batch) {
     int count = 0;
     for (int r = first; r < kernel_rows && r < first + batch; r++) {

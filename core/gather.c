@@ -87,8 +87,31 @@ static paraconv_status fail_uncovered(const gathering *state, const piece *need)
                  state->field->name, need->first, box.begin[0], box.begin[1], box.begin[2]);
 }
 
-/* Takes what the first view from the nth on has of `need`, and the rest from later ones. */
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the views that meet one tile are many
+static int64_t values_in(const piece *part) {
+  return pc_box_volume(&part->box) * (part->last - part->first);
+}
+
+/* Cuts `need` less `part` into pieces, with the largest first. Returns how many. */
+static int subtract(const piece *need, const piece *part, piece rest[8]) {
+  paraconv_box boxes[6];
+  int count = pc_box_subtract(&need->box, &part->box, boxes);
+  for (int i = 0; i < count; i++)
+    rest[i] = (piece){boxes[i], need->first, need->last};
+  if (need->first < part->first)
+    rest[count++] = (piece){part->box, need->first, part->first};
+  if (part->last < need->last)
+    rest[count++] = (piece){part->box, part->last, need->last};
+  for (int i = 1; i < count; i++)
+    if (values_in(&rest[i]) > values_in(&rest[0])) {
+      const piece smaller = rest[0];
+      rest[0] = rest[i];
+      rest[i] = smaller;
+    }
+  return count;
+}
+
+/* Takes what the first view from the nth on has of `need`, and the rest from later ones. The loop
+ * keeps the largest piece, so each level of recursion at least halves the need. */
 static paraconv_status cover(const gathering *state, piece need, int64_t n) {
   for (; n < 2 * state->field->count; n++) {
     const paraconv_view *view = nth_view(state->field, n);
@@ -97,17 +120,16 @@ static paraconv_status cover(const gathering *state, piece need, int64_t n) {
     const piece part = {pc_box_intersection(&view->box, &need.box),
                         pc_max(need.first, view->first_component),
                         pc_min(need.last, view->first_component + view->components)};
-    if (pc_box_empty(&part.box) || part.first >= part.last)
+    if (values_in(&part) <= 0)
       continue;
     PC_TRY(take_piece(state, n, part));
-    paraconv_box rest[6];
-    for (int i = 0, count = pc_box_subtract(&need.box, &part.box, rest); i < count; i++)
-      PC_TRY(cover(state, (piece){rest[i], need.first, need.last}, n + 1));
-    if (need.first < part.first)
-      PC_TRY(cover(state, (piece){part.box, need.first, part.first}, n + 1));
-    if (part.last == need.last)
+    piece rest[8];
+    const int count = subtract(&need, &part, rest);
+    if (count == 0)
       return PARACONV_OK;
-    need = (piece){part.box, part.last, need.last};
+    for (int i = 1; i < count; i++)
+      PC_TRY(cover(state, rest[i], n + 1));
+    need = rest[0];
   }
   return fail_uncovered(state, &need);
 }

@@ -5,7 +5,7 @@
 #include "status.h"
 
 #include <float.h>
-#include <inttypes.h>
+
 #include <stdlib.h>
 
 paraconv_box pc_box_to_engine(const paraconv_plan *plan, const paraconv_box *box) {
@@ -75,25 +75,20 @@ static void choose_types(paraconv_plan *plan) {
   const paraconv_type results[] = {plan->residual_type, options->input_type, PARACONV_FLOAT32,
                                    PARACONV_FLOAT64};
   plan->result_type = results[options->output_type];
+  /* Products, of a weight and a value or of two velocities, can leave a float's range. */
   const bool in_float = fits_float(options->input_type) && fits_float(plan->result_type) &&
-                        fits_float(options->weight_type) && options->operation == PARACONV_CONVOLVE;
+                        !options->weighted && options->operation == PARACONV_CONVOLVE;
   plan->work_type = in_float ? PARACONV_FLOAT32 : PARACONV_FLOAT64;
 }
 
-static paraconv_status crop(paraconv_plan *plan, const pc_axis axes[3], paraconv_error *error) {
+static void crop(paraconv_plan *plan) {
   const pc_stencil *stencil = &plan->stencil;
   for (int axis = 0; axis < 3; axis++) {
     const bool cropped = plan->edge[axis].rule == PARACONV_CROP;
-    const int64_t size = plan->edge[axis].size - (cropped ? stencil->taps[axis] - 1 : 0);
-    if (size < 1)
-      return PC_FAIL(error, PARACONV_INVALID,
-                     "Crop leaves nothing along %c: the kernel has %d taps, and the grid %" PRId64
-                     " samples.",
-                     axes[axis].name, stencil->taps[axis], plan->edge[axis].size);
     plan->output_domain.begin[axis] = cropped ? stencil->below[axis] : 0;
-    plan->output_domain.end[axis] = plan->output_domain.begin[axis] + size;
+    plan->output_domain.end[axis] = plan->output_domain.begin[axis] + plan->edge[axis].size -
+                                    (cropped ? stencil->taps[axis] - 1 : 0);
   }
-  return PARACONV_OK;
 }
 
 static paraconv_status check_kernel_suits(const paraconv_plan *plan, bool outside_is_missing,
@@ -157,7 +152,7 @@ static paraconv_status choose_channels(paraconv_plan *plan, paraconv_error *erro
   PC_TRY(check_kernel_suits(plan, outside_is_missing, error));
 
   const bool rounded =
-      options->input_type == PARACONV_FLOAT32 && fabs(options->missing_marker) <= FLT_MAX;
+      options->input_type == PARACONV_FLOAT32 && isfinite((float)options->missing_marker);
   const bool can_be_nan = pc_is_real(options->input_type) || options->use_missing_marker ||
                           (options->weighted && pc_is_real(options->weight_type));
   pc_channels *channels = &plan->channels;
@@ -188,6 +183,26 @@ static paraconv_status choose_channels(paraconv_plan *plan, paraconv_error *erro
   if (channels->stress && channels->weighted && channels->renormalize)
     channels->mask = channels->count++;
   return PARACONV_OK;
+}
+
+static bool all_faint(const double *weights, int64_t count) {
+  double largest = 0;
+  for (int64_t i = 0; i < count; i++)
+    largest = fmax(largest, fabs(weights[i]));
+  return largest > 0 && largest < FLT_MIN / FLT_EPSILON;
+}
+
+/* Whether a float would lose the weights, as those of a derivative over kiloparsecs in centimetres.
+ */
+static bool is_faint(const pc_stencil *stencil) {
+  bool faint = stencil->terms == 0 && all_faint(stencil->table, stencil->table_size);
+  for (int term = 0; term < stencil->terms; term++)
+    for (int axis = 0; axis < 3; axis++) {
+      const pc_line *line = &stencil->line[term][axis];
+      faint |= all_faint(stencil->table + line->offset + (line->varying ? PC_SPAN : 0),
+                         stencil->taps[axis]);
+    }
+  return faint;
 }
 
 /* Moves the stencil's table into the type that the back ends compute in. */
@@ -234,7 +249,9 @@ static paraconv_status build(paraconv_plan *plan, const paraconv_kernel_options 
                                       plan->work_type == PARACONV_FLOAT32,
                                       pc_is_tuned(&plan->options)};
   PC_TRY(pc_stencil_build(&plan->stencil, &request, error));
-  PC_TRY(crop(plan, samples, error));
+  crop(plan);
+  if (is_faint(&plan->stencil))
+    plan->work_type = PARACONV_FLOAT64;
   PC_TRY(choose_channels(plan, error));
   if (plan->channels.stress && !plan->no_flux.message[0])
     PC_TRY(pc_plan_strain(plan, world, error));

@@ -30,6 +30,11 @@ paraconv_status pc_stencil_set_taps(pc_stencil *stencil, const pc_axis *axes, in
                    "The kernel needs %.10g taps along %c: the limit is %d. Make it narrower, or "
                    "check its units.",
                    taps, axes[axis].name, PARACONV_MAX_TAPS);
+  if (axes[axis].edge.rule == PARACONV_CROP && taps > (double)axes[axis].edge.size)
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "Crop leaves nothing along %c: the kernel has %.0f taps, and the grid %" PRId64
+                   " samples.",
+                   axes[axis].name, taps, axes[axis].edge.size);
   stencil->taps[axis] = (int32_t)taps;
   stencil->below[axis] = (stencil->taps[axis] - 1) / 2;
   return PARACONV_OK;
@@ -141,6 +146,10 @@ static paraconv_status build_separable(pc_stencil *stencil, const pc_stencil_req
   for (int axis = 0; axis < 3; axis++) {
     const pc_profile *profile = &profiles[axis];
     profiles[axis] = profile_of(request->kernel, &axes[axis]);
+    if (request->dense && varies(profile, &axes[axis]))
+      return PC_FAIL(error, PARACONV_INVALID,
+                     "The dense kernel's tuning controls do not apply in world units on a "
+                     "stretched grid: leave them automatic.");
     PC_TRY(varies(profile, &axes[axis])
                ? measure_varying(stencil, profile, axes, axis, error)
                : pc_stencil_set_taps(stencil, axes, axis,

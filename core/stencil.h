@@ -47,7 +47,8 @@ paraconv_status pc_stencil_build(pc_stencil *stencil, const pc_stencil_request *
 paraconv_status pc_stencil_extend(pc_stencil *stencil, int64_t count, int64_t *offset,
                                   paraconv_error *error);
 
-/* Sets the taps of `axis` and centres them, if they are within the limit. */
+/* Sets the taps of `axis` and centres them, if they are within the limit and Crop leaves something.
+ */
 paraconv_status pc_stencil_set_taps(pc_stencil *stencil, const pc_axis *axes, int axis, double taps,
                                     paraconv_error *error);
 
@@ -55,7 +56,7 @@ paraconv_status pc_stencil_set_taps(pc_stencil *stencil, const pc_axis *axes, in
 paraconv_status pc_stencil_from_weights(pc_stencil *stencil, const pc_stencil_request *request,
                                         paraconv_error *error);
 
-/* Multiplies separable terms out into dense weights. */
+/* Multiplies separable terms that do not vary out into dense weights. */
 paraconv_status pc_stencil_make_dense(pc_stencil *stencil, paraconv_error *error);
 
 static inline int64_t pc_stencil_volume(const pc_stencil *stencil) {

@@ -146,11 +146,6 @@ paraconv_status pc_stencil_from_weights(pc_stencil *stencil, const pc_stencil_re
 }
 
 paraconv_status pc_stencil_make_dense(pc_stencil *stencil, paraconv_error *error) {
-  for (int axis = 0; axis < 3; axis++)
-    if (stencil->line[0][axis].varying)
-      return PC_FAIL(error, PARACONV_INVALID,
-                     "The dense kernel's tuning controls do not apply in world units on a "
-                     "stretched grid: leave them automatic.");
   double *lines = stencil->table;
   stencil->table = NULL;
   stencil->table_size = 0;

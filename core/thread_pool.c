@@ -87,6 +87,18 @@ static void *serve(void *argument) {
   return NULL;
 }
 
+/* Some C libraries give a thread less stack than the largest kernels need. */
+static bool start(member *fresh) {
+  enum { STACK_BYTES = 1 << 20 };
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0)
+    return false;
+  const bool started = pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0 &&
+                       pthread_create(&fresh->thread, &attributes, serve, fresh) == 0;
+  pthread_attr_destroy(&attributes);
+  return started;
+}
+
 /* A thread that cannot start only leaves more work for the others. */
 static void summon(pc_pool *pool, int64_t wanted) {
   for (int64_t i = 0; i < wanted && i < pool->idle; i++)
@@ -94,7 +106,7 @@ static void summon(pc_pool *pool, int64_t wanted) {
   for (wanted -= pool->idle; wanted > 0 && pool->started < pool->size; wanted--) {
     member *fresh = &pool->members[pool->started];
     *fresh = (member){.pool = pool, .worker = pool->started};
-    if (pthread_create(&fresh->thread, NULL, serve, fresh) != 0)
+    if (!start(fresh))
       return;
     pool->started++;
   }

@@ -114,6 +114,11 @@ static pc_tile_plan lay_out(const planner *state, const int64_t size[3], int lan
       layout->outputs[i] =
           place(&layout->bytes, bytes_of(&print.box, output->components, output->type));
   }
+  const paraconv_box read =
+      state->method->algorithm == PC_FFT ? print.padded : pc_held_box(state->method, &print);
+  tiles.work = 1;
+  for (int axis = 0; axis < 3; axis++)
+    tiles.work *= (double)pc_box_size(&read, axis) / (double)size[axis];
   tiles.lanes = (int)pc_min(lanes, tiles.tiles);
   tiles.bytes = tiles.first_lane + tiles.lanes * pc_min(layout->bytes, INT64_C(1) << 52);
   return tiles;
@@ -177,12 +182,6 @@ static bool fit(const planner *state, int lanes, int64_t budget, pc_tile_plan *t
   }
 }
 
-/* Samples read for each one written. */
-static double work(const paraconv_plan *plan, const pc_tile_plan *tiles) {
-  const pc_footprint print = pc_largest_footprint(plan, tiles->size);
-  return (double)pc_box_volume(&print.window) / (double)pc_box_volume(&print.box);
-}
-
 bool pc_plan_tiles(const pc_job *job, const pc_method *method, const pc_backend *backend,
                    int64_t budget, pc_tile_plan *tiles) {
   planner state = {.job = job, .method = method, .memory = backend->memory};
@@ -196,11 +195,10 @@ bool pc_plan_tiles(const pc_job *job, const pc_method *method, const pc_backend 
 
   if (!fit(&state, 1, budget, tiles))
     return false;
-  const double least_work = work(job->plan, tiles);
+  const double least_work = tiles->work;
   for (int lanes = state.taste.lanes; lanes > 1; lanes = lanes * 2 / 3) {
     pc_tile_plan shared;
-    if (fit(&state, lanes, budget, &shared) &&
-        work(job->plan, &shared) <= MOST_EXTRA_WORK * least_work) {
+    if (fit(&state, lanes, budget, &shared) && shared.work <= MOST_EXTRA_WORK * least_work) {
       *tiles = shared;
       break;
     }

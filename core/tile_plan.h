@@ -27,6 +27,7 @@ typedef struct pc_tile_plan {
   int64_t fft_size[3];
   int64_t spectrum, first_lane; /* offsets */
   int64_t bytes;
+  double work; /* samples read for each one written */
 } pc_tile_plan;
 
 /* If not even the least tile fits, gives false and the plan for that tile. */

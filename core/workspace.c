@@ -10,8 +10,11 @@
 
 enum { MIB = 1 << 20 };
 
-/* Without a limit, the CPU's tiles stay within this unless the least one needs more. */
+/* Without a limit, the CPU's tiles stay within this, unless a wide kernel makes that too slow. */
 static const int64_t HOST_TILE_BYTES = INT64_C(448) * MIB;
+
+/* Memory is spared, or given to kept inputs, only at the price of this many times the work. */
+static const double MOST_WORK_FOR_MEMORY = 2;
 
 static void forget_weights(pc_workspace *workspace) {
   free(workspace->weights);
@@ -35,13 +38,20 @@ paraconv_status pc_workspace_clear(pc_workspace *workspace, paraconv_error *erro
   return status;
 }
 
-static bool plan_within(const pc_workspace *workspace, int64_t budget, bool limited, pc_run *run) {
-  const pc_backend *backend = workspace->backend;
-  if (backend->memory == PARACONV_MEMORY_HOST && !limited)
-    for (int64_t modest = HOST_TILE_BYTES; modest < budget; modest = 8 * run->tiles.bytes)
-      if (pc_plan_tiles(run->job, &run->method, backend, modest, &run->tiles))
-        return true;
-  return pc_plan_tiles(run->job, &run->method, backend, budget, &run->tiles);
+static bool plan_within(const pc_workspace *workspace, int64_t budget, pc_run *run) {
+  return pc_plan_tiles(run->job, &run->method, workspace->backend, budget, &run->tiles);
+}
+
+/* Replaces the run's tiles by some within `bytes`, if those are not much more work. */
+static bool make_do_with(const pc_workspace *workspace, int64_t bytes, pc_run *run) {
+  pc_run lean = *run;
+  if (run->tiles.bytes <= bytes)
+    return true;
+  if (!plan_within(workspace, bytes, &lean) ||
+      lean.tiles.work > MOST_WORK_FOR_MEMORY * run->tiles.work)
+    return false;
+  run->tiles = lean.tiles;
+  return true;
 }
 
 static paraconv_status fail_too_small(const pc_run *run, int64_t limit, int64_t share,
@@ -67,8 +77,11 @@ static paraconv_status reserve(pc_workspace *workspace, pc_job *job, int64_t lim
   if (workspace->backend->memory == PARACONV_MEMORY_DEVICE)
     PC_TRY(pc_kept_attach(workspace, job, keep ? budget / 4 * 3 : 0, error));
   const int64_t room = budget - pc_kept_bytes(workspace);
-  if (!plan_within(workspace, room, limit != 0, run))
+  if (!plan_within(workspace, budget, run) || !make_do_with(workspace, room, run))
     return fail_too_small(run, limit, workspace->share, error);
+  if (workspace->backend->memory == PARACONV_MEMORY_HOST && !limit)
+    for (int64_t modest = HOST_TILE_BYTES; !make_do_with(workspace, modest, run);)
+      modest *= 2;
   if (run->tiles.bytes <= workspace->bytes && workspace->bytes <= room)
     return PARACONV_OK;
   PC_TRY(release_memory(workspace, error));
@@ -91,7 +104,7 @@ static paraconv_status reserve_what_there_is(pc_workspace *workspace, pc_job *jo
     return status;
   while ((status = reserve(workspace, job, limit, false, run, error)) == PARACONV_OUT_OF_MEMORY) {
     workspace->share = run->tiles.bytes / 2;
-    if (!plan_within(workspace, workspace->share, true, run))
+    if (!plan_within(workspace, workspace->share, run))
       return status;
   }
   if (status == PARACONV_OK)
@@ -103,7 +116,7 @@ static paraconv_status reserve_what_there_is(pc_workspace *workspace, pc_job *jo
 static bool fits_as_it_is(const pc_workspace *workspace, const pc_job *job, int64_t limit,
                           pc_run *run) {
   return !job->any_on_host && (!limit || workspace->bytes + pc_kept_bytes(workspace) <= limit) &&
-         plan_within(workspace, workspace->bytes, true, run) && run->tiles.tiles == 1;
+         plan_within(workspace, workspace->bytes, run) && run->tiles.tiles == 1;
 }
 
 static paraconv_status send_weights(pc_workspace *workspace, pc_tile *tile, paraconv_error *error) {

@@ -32,6 +32,7 @@ typedef struct pc_gpu {
   cudaEvent_t reached[PC_GPU_LANES];
   cudaEvent_t job_done; /* the next job, on whichever stream, waits for it */
   cudaStream_t first;   /* lane 0's in this job: the caller's, if that orders it */
+  bool stands_in;       /* it is ours, in place of the caller's */
   int lanes;            /* forked */
   bool freed;           /* in this job */
 

@@ -62,18 +62,30 @@ paraconv_status pc_gpu_queue(const pc_lane *lane, pc_queue *queue, paraconv_erro
 static paraconv_status begin(pc_backend *backend, bool ordered, void *stream,
                              paraconv_error *error) {
   pc_gpu *gpu = (pc_gpu *)backend;
-  gpu->first = ordered ? stream : gpu->own[0];
+  /* That handle names another stream on each of our threads, so ours stands in for it. */
+  gpu->stands_in = ordered && stream == cudaStreamPerThread;
+  gpu->first = ordered && !gpu->stands_in ? stream : gpu->own[0];
   if (!gpu->memory_pool)
     pc_add_note(backend->notes, sizeof backend->notes,
                 "The GPU has no memory pools: used plain allocation.");
   PC_TRY(enter(gpu, error));
   PC_CUDA(cudaStreamWaitEvent(gpu->first, gpu->job_done, 0));
+  if (gpu->stands_in) {
+    PC_CUDA(cudaEventRecord(gpu->reached[0], cudaStreamPerThread));
+    PC_CUDA(cudaStreamWaitEvent(gpu->first, gpu->reached[0], 0));
+  }
+  return PARACONV_OK;
+}
+
+static paraconv_status mark_done(pc_gpu *gpu, paraconv_error *error) {
+  PC_CUDA(cudaEventRecord(gpu->job_done, gpu->first));
+  if (gpu->stands_in)
+    PC_CUDA(cudaStreamWaitEvent(cudaStreamPerThread, gpu->job_done, 0));
   return PARACONV_OK;
 }
 
 static paraconv_status finish(pc_gpu *gpu, bool wait, paraconv_error *error) {
-  paraconv_status status =
-      pc_cuda_status(cudaEventRecord(gpu->job_done, gpu->first), "cudaEventRecord", error);
+  paraconv_status status = mark_done(gpu, error);
   if (wait || gpu->freed || status != PARACONV_OK)
     PC_KEEP_FIRST(
         status, error,
@@ -120,12 +132,11 @@ static paraconv_status join(pc_backend *backend, paraconv_error *error) {
 static pc_tile_taste taste(const pc_backend *backend, bool resident, int64_t bytes) {
   if (resident)
     return (pc_tile_taste){1, RESIDENT_BYTES, {120, 16, 0}, {64, 32, 1}};
-  /* Cuts across y are dear too: they make threads share the output's huge pages as they fault in.
-   */
+  /* Long rows keep the host's copies fast. */
   return (pc_tile_taste){
       (int)pc_min(PC_GPU_LANES, pc_pool_size(backend->pool)),
       pc_min(pc_max(bytes / STREAMED_TILES, LEAST_STREAMED_BYTES), MOST_STREAMED_BYTES),
-      {248, 24, 0},
+      {120, 4, 0},
       {64, 32, 1}};
 }
 

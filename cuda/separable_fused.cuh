@@ -89,7 +89,11 @@ __global__ void __launch_bounds__(Shape::Threads, Shape::Blocks)
   __shared__ typename PlaneReader<Shape>::Marks marks;
   PlaneReader<Shape> reader(march, block, marks, reinterpret_cast<int *>(tile[0]));
   ColumnWriter<Shape> writer(march, block);
-  T chain[Layers][Halo][Rows] = {};
+  T chain[Layers][Halo][Rows];
+#pragma unroll
+  for (int i = 0; i < Layers * Halo * Rows;
+       i++) // adding this changes no bit, not even a zero's sign
+    chain[i / (Halo * Rows)][i / Rows % Halo][i % Rows] = T(-0.0);
   uint64_t holes = 0; // Rows bits for each plane, the newest lowest
   const int planes = planes_to_read(grid, march, block);
 
@@ -166,8 +170,10 @@ cudaError_t launch_fused(const pc_queue *queue, const pc_convolution &job) {
   }
   Mask mask = {};
   if (Masked)
-    mask = {job.mask->use_marker ? float(job.mask->marker) : NAN, float(job.mask->kernel_sum),
-            job.mask->drop_nan, job.mask->keep_holes};
+    mask = {job.mask->use_marker && float(job.mask->marker) == job.mask->marker
+                ? float(job.mask->marker)
+                : NAN,
+            float(job.mask->kernel_sum), job.mask->drop_nan, job.mask->keep_holes};
   return launch(queue, fused_separable<Shape, Exact, Masked>, march_grid<Shape>(queue, job),
                 Shape::Threads, 0, march_of(job), weights, mask);
 }

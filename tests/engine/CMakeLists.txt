@@ -1,9 +1,11 @@
-# The engine's pure functions, which decide what a GPU does and need none to be tested.
-add_executable(engine_tests test_launch_geometry.c test_method.c test_row_sums.c)
+# The engine's pure functions, which decide what a GPU does and need none, and its extremes.
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+add_executable(engine_tests ${tests})
 target_include_directories(engine_tests PRIVATE ../../cuda)
 if(NOT PARACONV_HAS_CUDA)
   target_sources(engine_tests PRIVATE ../../cuda/launch_geometry.c)
 endif()
 target_link_libraries(engine_tests PRIVATE core_test_support paraconv_internal)
 paraconv_warnings(engine_tests)
-paraconv_add_core_test(engine engine_tests DEVICES cpu GROUPS launch method rows)
+paraconv_add_core_test(engine engine_tests DEVICES cpu GROUPS launch method rows tiling stack)
+paraconv_add_core_test(extremes engine_tests DEVICES cpu gpu GROUPS extremes)

@@ -1,22 +1,6 @@
 /* The GPU's method follows from the kernel and the domain, as docs/architecture.md lists it. */
-#include "harness.h"
 #include "method.h"
-
-static void destroy_plan(void *plan) { paraconv_plan_destroy(plan); }
-
-static const paraconv_plan *plan_of(paraconv_kernel_options kernel_options,
-                                    paraconv_plan_options options) {
-  paraconv_kernel *kernel = NULL;
-  paraconv_plan *plan = NULL;
-  kernel_options.struct_size = sizeof kernel_options;
-  options.struct_size = sizeof options;
-  CHECK_OK(paraconv_kernel_create(&kernel_options, &kernel, LAST_ERROR));
-  const paraconv_status status = paraconv_plan_create(kernel, &options, &plan, LAST_ERROR);
-  paraconv_kernel_destroy(kernel);
-  CHECK_OK(status);
-  at_end_of_case(destroy_plan, plan);
-  return plan;
-}
+#include "plans.h"
 
 TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 10) {
   static const struct {
