@@ -56,7 +56,8 @@ static inline bool pc_is_tuned(const paraconv_plan_options *options) {
 /* Checks each option by itself, and resolves the defaults. */
 paraconv_status pc_check_plan_options(paraconv_plan_options *options, paraconv_error *error);
 
-/* Adds what the energy flux needs to a plan whose stencil still has its table. */
+/* These add the channels, and what the energy flux needs, to a plan whose stencil has its table. */
+paraconv_status pc_plan_channels(paraconv_plan *plan, paraconv_error *error);
 paraconv_status pc_plan_strain(paraconv_plan *plan, const pc_axis axes[3], paraconv_error *error);
 
 #endif
