@@ -47,7 +47,12 @@ struct AnyShape : TileShape<T> {
 // Device memory bounds small kernels, and it prefers long rows and more blocks in flight.
 struct SmallShape : TileShape<float, 128> {
   static constexpr bool Blocked = false;
-  static constexpr int Widest = 7, Blocks = 5;
+  static constexpr int Widest = 7;
+#if __CUDA_ARCH__ == 750
+  static constexpr int Blocks = 4; // all that Turing holds
+#else
+  static constexpr int Blocks = 5;
+#endif
 };
 
 template <class Shape>
