@@ -31,10 +31,10 @@ paraconv_status pc_stencil_set_taps(pc_stencil *stencil, const pc_axis *axes, in
                    "check its units.",
                    taps, axes[axis].name, PARACONV_MAX_TAPS);
   if (axes[axis].edge.rule == PARACONV_CROP && taps > (double)axes[axis].edge.size)
-    return PC_FAIL(error, PARACONV_INVALID,
-                   "Crop leaves nothing along %c: the kernel has %.0f taps, and the grid %" PRId64
-                   " samples.",
-                   axes[axis].name, taps, axes[axis].edge.size);
+    return PC_FAIL(
+        error, PARACONV_INVALID,
+        "Crop leaves nothing along %c: the kernel has %.0f taps, and the grid %" PRId64 " %s.",
+        axes[axis].name, taps, axes[axis].edge.size, axes[axis].edge.cells ? "cells" : "points");
   stencil->taps[axis] = (int32_t)taps;
   stencil->below[axis] = (stencil->taps[axis] - 1) / 2;
   return PARACONV_OK;

@@ -1,7 +1,7 @@
 # The VTK module. It needs no ParaView, and uses MPI where VTK has it.
 set(internals
-  ArrayViews Block Halo Lattice LatticeUpdate Layout Operands OutputPool Pipeline Process Ranks
-  Recipe Report Reshaper Results Selection Update)
+  Announcement ArrayViews Block Halo Lattice LatticeUpdate Layout Operands OutputPool Pipeline
+  Process Ranks Recipe Report Reshaper Results Selection Update)
 list(TRANSFORM internals APPEND .cxx OUTPUT_VARIABLE internal_sources)
 
 vtk_module_add_module(ParaConv::Filters

@@ -3,11 +3,12 @@
 #include "ArrayViews.h"
 #include "Failure.h"
 
+#include <vtkAlgorithm.h>
 #include <vtkDataSetAttributes.h>
 #include <vtkImageData.h>
 #include <vtkInformation.h>
+#include <vtkInformationExecutivePortKey.h>
 #include <vtkMultiProcessController.h>
-#include <vtkRectilinearGrid.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
 namespace paraconv {
@@ -17,6 +18,22 @@ using Keys = vtkStreamingDemandDrivenPipeline;
 
 void SetExtent(vtkInformation *information, vtkInformationIntegerVectorKey *key, const Box &box) {
   information->Set(key, ExtentOf(box).data(), 6);
+}
+
+// Resample To Image learns its spacing from its input's bounds, and until then repeats the input's.
+bool IsResampled(vtkInformation *port) {
+  vtkExecutive *producer = vtkExecutive::PRODUCER()->GetExecutive(port);
+  while (producer && !producer->GetAlgorithm()->IsA("vtkResampleToImage")) {
+    const bool hasInput =
+        producer->GetNumberOfInputPorts() > 0 && producer->GetNumberOfInputConnections(0) > 0;
+    producer = hasInput ? producer->GetInputExecutive(0, 0) : nullptr;
+  }
+  return producer != nullptr;
+}
+
+bool TellsSpacing(vtkInformation *input) {
+  return vtkImageData::GetData(input) && input->Has(vtkDataObject::SPACING()) &&
+         !IsResampled(input);
 }
 
 } // namespace
@@ -29,8 +46,7 @@ Box WholeExtentOf(vtkInformation *port) {
 Geometry ForeseenGeometry(vtkInformation *input, const Recipe &recipe) {
   Geometry geometry;
   geometry.Domain = WholeExtentOf(input);
-  const bool isImage = vtkImageData::GetData(input) != nullptr;
-  const bool hasSpacing = isImage && input->Has(vtkDataObject::SPACING());
+  const bool hasSpacing = TellsSpacing(input);
   if (IsEmpty(geometry.Domain) || (recipe.WorldUnits && !hasSpacing))
     throw Failure("The grid is not known before its data.");
   if (hasSpacing)
@@ -39,11 +55,13 @@ Geometry ForeseenGeometry(vtkInformation *input, const Recipe &recipe) {
 }
 
 Geometry LikelyGeometry(vtkInformation *input, const Recipe &recipe) {
-  auto *last = vtkRectilinearGrid::GetData(input);
-  if (!recipe.WorldUnits || !last || IsEmpty(PointsOf(last)))
+  vtkDataObject *last = vtkDataObject::GetData(input);
+  if (!recipe.WorldUnits || TellsSpacing(input) || !IsStructured(last) || IsEmpty(PointsOf(last)))
     return ForeseenGeometry(input, recipe);
   Geometry geometry;
   geometry.Domain = WholeExtentOf(input);
+  if (auto *image = vtkImageData::SafeDownCast(last))
+    image->GetSpacing(geometry.Spacing.data());
   const Block block = BlockReader().Read({last, "", false});
   for (int axis = 0; axis < 3; axis++)
     if (const std::vector<double> &at = block.Coordinates[axis]; at.size() > 1)
@@ -106,23 +124,8 @@ void AnnounceScalars(vtkInformation *input, vtkInformation *output, const Recipe
       output, type == options.input_type ? inputType : VtkTypeOf(type), recipe.IsStress() ? 1 : -1);
 }
 
-void AnnounceWholeExtent(vtkInformation *output, const Box &points) {
+void SetWholeExtent(vtkInformation *output, const Box &points) {
   SetExtent(output, Keys::WHOLE_EXTENT(), points);
-}
-
-void CorrectWholeExtent(vtkInformation *output, const Box &points) {
-  const Box announced = WholeExtentOf(output);
-  if (Same(announced, points))
-    return;
-  AnnounceWholeExtent(output, points);
-  // Consumers that already know the old extent go on asking for it, and must find it answered.
-  output->Set(Keys::UNRESTRICTED_UPDATE_EXTENT(), 1);
-  if (!output->Has(Keys::UPDATE_EXTENT()) ||
-      !Contains(PointsOf(output->Get(Keys::UPDATE_EXTENT())), announced))
-    return;
-  SetExtent(output, Keys::UPDATE_EXTENT(), points);
-  SetExtent(vtkDataObject::GetData(output)->GetInformation(), vtkDataObject::ALL_PIECES_EXTENT(),
-            Hull(announced, points));
 }
 
 } // namespace paraconv

@@ -17,7 +17,8 @@ Box WholeExtentOf(vtkInformation *port);
 Geometry ForeseenGeometry(vtkInformation *input, const Recipe &recipe);
 
 // The same, but with the spacing of the input's last data where the pipeline tells none, as for a
-// rectilinear grid. That may be out of date, so it serves only to announce an extent.
+// rectilinear or a resampled grid. That may be out of date, so it serves only to announce an
+// extent.
 Geometry LikelyGeometry(vtkInformation *input, const Recipe &recipe);
 
 // Whether each rank of the controller is asked for one piece, so that all are in this update.
@@ -32,10 +33,7 @@ void AskForOnePiece(vtkInformation *input);
 // Tells downstream's image filters the type of the result that will be the active scalars.
 void AnnounceScalars(vtkInformation *input, vtkInformation *output, const Recipe &recipe);
 
-void AnnounceWholeExtent(vtkInformation *output, const Box &points);
-
-// For a Crop whose depth only the data could tell.
-void CorrectWholeExtent(vtkInformation *output, const Box &points);
+void SetWholeExtent(vtkInformation *output, const Box &points);
 
 } // namespace paraconv
 

@@ -1,5 +1,6 @@
 #include "vtkParaConvFilter.h"
 
+#include "Announcement.h"
 #include "Failure.h"
 #include "Pipeline.h"
 #include "Update.h"
@@ -110,9 +111,10 @@ int vtkParaConvFilter::RequestInformation(vtkInformation * /*request*/,
     this->Describe(inputs, recipe);
     AnnounceScalars(input, output, recipe);
     if (recipe.Crops())
-      AnnounceWholeExtent(output, OutputDomain(recipe, LikelyGeometry(input, recipe)));
+      SetWholeExtent(output, OutputDomain(recipe, LikelyGeometry(input, recipe)));
   });
   this->State->Announced = WholeExtentOf(output);
+  Announce(output);
   return 1;
 }
 

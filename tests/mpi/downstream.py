@@ -76,6 +76,33 @@ class GhostLayers(distributed.TestCase):
         self.assertTrue(all(found[point] >= normal for point, normal in expected.items()))
 
 
+class CroppedExtents(distributed.TestCase):
+    """Crop makes the whole extent depend on the settings, and downstream must keep up."""
+
+    def test_the_update_after_a_failure_may_crop(self):
+        settings = {"PointDataArrays": ["f"], "BoundaryX": "Crop"}
+        expected = serial(create("Convolution", whole(Delivery()), **settings))
+        expected.arrays[0]["Result"] = expected.arrays[0]["f_filtered"].astype(float)
+        smooth = create("Convolution", source(Delivery()), **settings, Sigma=[99, 1, 1])
+        calculator = simple.Calculator(Input=smooth, Function="f_filtered")
+        with self.assert_one_error("Crop leaves nothing"):
+            calculator.UpdatePipeline()
+        smooth.Sigma = [1, 1, 1]
+        calculator.UpdatePipeline()
+        assert_serial(collect(calculator), expected)
+
+    def test_a_resampled_grid_tells_downstream_the_extent_that_its_spacing_leaves(self):
+        resampled = simple.ResampleToImage(Input=simple.Wavelet(), SamplingDimensions=[21] * 3)
+        arrays = {"PointDataArrays": ["RTData"]}
+        smooth = create("Convolution", resampled, **arrays, Units="World", BoundaryX="Crop")
+        calculator = simple.Calculator(Input=smooth, Function="RTData_filtered")
+        resampled.SamplingDimensions = [41] * 3  # spacing 0.5, so the radius is 8
+        calculator.UpdatePipeline()
+        algorithm = calculator.GetClientSideObject()
+        told = algorithm.GetOutputInformation(0).Get(algorithm.GetExecutive().WHOLE_EXTENT())
+        self.assertEqual(told, (8, 32, 0, 40, 0, 40))
+
+
 class Parts(distributed.TestCase):
     @staticmethod
     def smooth(**settings):
@@ -99,6 +126,29 @@ class Parts(distributed.TestCase):
         proxy.GetClientSideObject().UpdatePiece(0, 1, 0, [0, 2, -10, -8, 5, 9])
         made = proxy.Input.GetClientSideObject().GetOutput().GetExtent()
         self.assertEqual(made, (-4, 6, -10, -4, 1, 10))
+
+    def test_a_sub_extent_of_a_resampled_grid_has_its_halo_in_world_units(self):
+        def smooth():
+            resampled = simple.ResampleToImage(Input=simple.Wavelet(), SamplingDimensions=[41] * 3)
+            return create("Convolution", resampled, PointDataArrays=["RTData"], Units="World")
+
+        expected = collect(simple.ExtractSubset(Input=smooth(), VOI=[0, 40] * 3))
+        centre = collect(simple.ExtractSubset(Input=smooth(), VOI=[18, 22] * 3))
+
+        def values(blocks):
+            return {
+                tuple(point): value
+                for block in blocks
+                for point, value in zip(
+                    block.positions.reshape(-1, 3),
+                    block.arrays[0]["RTData_filtered"].ravel(),
+                    strict=True,
+                )
+            }
+
+        found, wanted = values(centre), values(expected)
+        self.assertEqual(len(found), 5**3)
+        np.testing.assert_allclose([*found.values()], [wanted[point] for point in found], rtol=1e-5)
 
     def test_a_sub_extent_of_a_source_that_ignores_it(self):
         delivery = Delivery("rectilinear")

@@ -4,13 +4,14 @@ import distributed
 from composites import Composites
 from deliveries import Readers, Sources
 from devices import Devices, Failures
-from downstream import GhostLayers, Parts
+from downstream import CroppedExtents, GhostLayers, Parts
 from halos import Halos
 from real_data import RealData
 from science import SciberQuest, Science
 
 __all__ = [
     "Composites",
+    "CroppedExtents",
     "Devices",
     "Failures",
     "GhostLayers",
