@@ -42,8 +42,13 @@ inline March march_of(const pc_convolution &job) {
 
 template <class Shape>
 pc_block_grid march_grid(const pc_queue *queue, const pc_convolution &job) {
-  return pc_cover_with_marches(job.size, job.components / Shape::Group, Shape::Width / Shape::Group,
-                               Shape::Height, job.taps[2].count - 1,
+  // Three or more groups of interleaved components share every cache line. They drift apart on a
+  // long march, and then each fetches the line anew.
+  constexpr int SharedMarch = 64;
+  const int groups = job.components / Shape::Group, width = Shape::Width / Shape::Group;
+  if (Shape::Group > 1 && groups >= 3)
+    return pc_cover_with_blocks(job.size, groups, width, Shape::Height, SharedMarch);
+  return pc_cover_with_marches(job.size, groups, width, Shape::Height, job.taps[2].count - 1,
                                queue->multiprocessors * Shape::Blocks);
 }
 
