@@ -45,13 +45,14 @@ static bool ends_in_bracket(pc_span text) {
 
 /* Joins the lines that MATLAB's "..." continues. NumPy's, for rows left out, stands alone. */
 static void join_continued_lines(char *text) {
-  for (char *dots = strstr(text, "..."); dots; dots = strstr(dots + 3, "...")) {
-    const char *before = dots;
-    while (before > text && before[-1] == ' ')
-      before--;
-    const size_t length = 3 + strspn(dots + 3, " ");
-    if (dots[length] == '\n' && before > text && before[-1] != '\n')
-      memset(dots, ' ', length + 1);
+  bool line_has_text = false;
+  for (char *at = text; *at; at++) {
+    if (line_has_text && *at == '.' && strncmp(at, "...", 3) == 0) {
+      const size_t length = 3 + strspn(at + 3, " ");
+      if (at[length] == '\n')
+        memset(at, ' ', length + 1);
+    }
+    line_has_text = *at != '\n' && (line_has_text || *at != ' ');
   }
 }
 

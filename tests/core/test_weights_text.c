@@ -184,6 +184,26 @@ TEST_CASES(text, an_axis_takes_8193_taps_and_no_more, 3) {
               PARACONV_LIMIT, "16 MiB");
 }
 
+/* A start, a unit that fills 4 MiB, and an end. A pass that is quadratic in them would take hours.
+ */
+static const char *const REPEATED[][3] = {
+    {"1 ", "...\n", ""}, {"[1\n", " \n", "1]"}, {"", "a\n", "1"}, {"1", " ", "/ 2"},
+    {"1 %", " ", "a"},   {"[[1]", " ", "]"},    {"", "#\n", "1"}, {"1", ";", ""},
+};
+
+TEST_CASES(text, long_runs_of_filler_do_not_hang, LENGTH(REPEATED)) {
+  enum { FILLER_BYTES = 4 << 20, ENDS_BYTES = 16 };
+  char *text = scratch(FILLER_BYTES + ENDS_BYTES, 1);
+  char *end = stpcpy(text, REPEATED[number][0]);
+  while (end - text < FILLER_BYTES)
+    end = stpcpy(end, REPEATED[number][1]);
+  stpcpy(end, REPEATED[number][2]);
+  paraconv_weights w;
+  CHECK_OK(parse(text, &w));
+  CHECK(w.size[0] * w.size[1] * w.size[2] == (number == 1 ? 2 : 1));
+  paraconv_weights_free(&w);
+}
+
 /* CMake compiles this locale, whose decimal mark is a comma, and names its place in LOCPATH. */
 TEST(locale, a_decimal_comma_in_the_host_program_changes_nothing) {
   CHECK_THAT(setlocale(LC_NUMERIC, "de_DE.UTF-8"), "no German locale: run this through ctest");
