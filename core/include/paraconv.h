@@ -23,8 +23,7 @@ extern "C" {
 
 /* Limits. A call that would pass one fails with PARACONV_LIMIT before it allocates. */
 #define PARACONV_MAX_TAPS 8193                        /* along one axis */
-#define PARACONV_MAX_DENSE_WEIGHTS (INT64_C(1) << 25) /* custom, dense, or along a stretched axis \
-                                                       */
+#define PARACONV_MAX_DENSE_WEIGHTS (INT64_C(1) << 25) /* custom, dense, or of a stretched axis */
 #define PARACONV_MAX_WEIGHTS_TEXT (INT64_C(16) << 20) /* bytes */
 #define PARACONV_MAX_INDEX (INT64_C(1) << 48)         /* of any index, and of a field's values */
 #define PARACONV_MAX_COMPONENTS 65535
