@@ -26,7 +26,7 @@ cudaError_t pc_launch_dense_tiled(const pc_queue *queue, const pc_convolution *c
 /* Whether the kernel is one of the small cubes that pc_launch_dense_cube takes. */
 bool pc_is_dense_cube(const pc_convolution *convolution);
 
-/* The largest radius that pc_launch_fused_vectors takes. */
+/* The most taps along an axis that pc_launch_fused_vectors takes. */
 enum { PC_VECTORS_MOST_TAPS = 9 };
 
 /* The general kernel's variant. A texture of 0 means global memory. */

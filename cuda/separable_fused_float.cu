@@ -3,7 +3,7 @@
 
 using namespace paraconv;
 
-// Each shape was the fastest of those tried on an H100: see docs/performance.md.
+// The shapes were chosen by timing on an H100: see docs/performance.md.
 cudaError_t pc_launch_fused_float(const pc_queue *queue, const pc_convolution *convolution) {
   using Small = MarchShape<float, 4, 8, 32, 2>;
   using Large = MarchShape<float, 8, 4, 32, 1>;
