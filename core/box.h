@@ -42,6 +42,13 @@ static inline paraconv_box pc_box_intersection(const paraconv_box *a, const para
   return both;
 }
 
+static inline bool pc_boxes_meet(const paraconv_box *a, const paraconv_box *b) {
+  for (int axis = 2; axis >= 0; axis--)
+    if (pc_max(a->begin[axis], b->begin[axis]) >= pc_min(a->end[axis], b->end[axis]))
+      return false;
+  return true;
+}
+
 static inline bool pc_box_contains(const paraconv_box *outer, const paraconv_box *inner) {
   for (int axis = 0; axis < 3; axis++)
     if (inner->begin[axis] < outer->begin[axis] || inner->end[axis] > outer->end[axis])

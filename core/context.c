@@ -109,7 +109,7 @@ static paraconv_status take_options(const paraconv_context_options *given,
 }
 
 static bool is_over(const pc_workspace *workspace, int64_t limit) {
-  return limit && workspace->bytes + pc_kept_bytes(workspace) > limit;
+  return limit && pc_held_bytes(workspace) > limit;
 }
 
 paraconv_status paraconv_context_configure(paraconv_context *context,

@@ -35,13 +35,6 @@ static paraconv_status append(transfer_list *list, paraconv_transfer item, parac
   return PARACONV_OK;
 }
 
-static bool meet(const paraconv_box *a, const paraconv_box *b) {
-  for (int axis = 2; axis >= 0; axis--)
-    if (pc_max(a->begin[axis], b->begin[axis]) >= pc_min(a->end[axis], b->end[axis]))
-      return false;
-  return true;
-}
-
 static paraconv_status open_box(planner *self, const paraconv_box *box) {
   self->open.count = 0;
   return pc_box_empty(box) ? PARACONV_OK
@@ -54,7 +47,7 @@ static paraconv_status take(planner *self, const paraconv_box *source,
   transfer_list *open = &self->open;
   for (int64_t i = open->count - 1; i >= 0; i--) {
     const paraconv_box part = open->items[i].box;
-    if (!meet(&part, source))
+    if (!pc_boxes_meet(&part, source))
       continue;
     open->items[i] = open->items[--open->count];
     const paraconv_box taken = pc_box_intersection(&part, source);
@@ -76,7 +69,7 @@ static paraconv_status take_from_pieces(planner *self, const paraconv_need *need
   for (int64_t i = 0; i < self->piece_count && self->open.count > 0; i++) {
     const paraconv_piece *piece = &self->pieces[i];
     const paraconv_box *source = ghosts ? &piece->held : &piece->owned;
-    if ((piece->rank != need->rank) != remote || !meet(source, &need->box))
+    if ((piece->rank != need->rank) != remote || !pc_boxes_meet(source, &need->box))
       continue;
     const paraconv_transfer route = {.piece = i, .from_rank = piece->rank, .to_rank = need->rank};
     PC_TRY(take(self, source, remote ? &route : NULL));
@@ -89,7 +82,7 @@ static paraconv_status choose_sources(planner *self, const paraconv_need *need) 
   PC_TRY(open_box(self, &need->box));
   PC_TRY(take_from_pieces(self, need, false, false));
   for (int64_t i = 0; i < self->chosen.count && self->open.count > 0; i++)
-    if (meet(&self->chosen.items[i].box, &need->box))
+    if (pc_boxes_meet(&self->chosen.items[i].box, &need->box))
       PC_TRY(take(self, &self->chosen.items[i].box, NULL));
   PC_TRY(take_from_pieces(self, need, false, true));
   PC_TRY(take_from_pieces(self, need, true, false));
@@ -113,7 +106,7 @@ static paraconv_status plan_receiver(planner *self, const paraconv_need *needs, 
 static bool reaches(const transfer_list *held, const paraconv_need *needs, int64_t count) {
   for (int64_t i = 0; i < count; i++)
     for (int64_t j = 0; j < held->count; j++)
-      if (meet(&held->items[j].box, &needs[i].box))
+      if (pc_boxes_meet(&held->items[j].box, &needs[i].box))
         return true;
   return false;
 }

@@ -95,7 +95,7 @@ static void describe(const execution *state, const pc_workspace *workspace,
   report->used_fft = state->run.method.algorithm == PC_FFT;
   report->tiles = state->run.tiles.tiles;
   report->bytes_uploaded = backend->gpu >= 0 ? state->host_bytes : 0;
-  report->memory_used = workspace->bytes + pc_kept_bytes(workspace);
+  report->memory_used = pc_held_bytes(workspace);
   snprintf(report->device, sizeof report->device, "%s", backend->name);
   pc_name_method(plan, &state->run.method, report->method, sizeof report->method);
   pc_add_note(report->method, sizeof report->method, backend->variant);

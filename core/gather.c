@@ -13,11 +13,6 @@ static const paraconv_view *nth_view(const pc_field *field, int64_t n) {
   return n % 2 ? &source->view : source->kept.data && !source->filling ? &source->kept : NULL;
 }
 
-static bool meets(const paraconv_view *view, const paraconv_box *box) {
-  const paraconv_box both = pc_box_intersection(&view->box, box);
-  return !pc_box_empty(&both);
-}
-
 const paraconv_view *pc_view_in_place(const paraconv_plan *plan, const pc_field *field,
                                       const paraconv_box *window, paraconv_memory memory) {
   pc_source_box needs[PARACONV_MAX_SOURCE_BOXES];
@@ -26,7 +21,7 @@ const paraconv_view *pc_view_in_place(const paraconv_plan *plan, const pc_field 
     const paraconv_view *view = nth_view(field, n);
     bool any = false, all = true;
     for (int i = 0; i < count && view; i++) {
-      any |= meets(view, &needs[i].box);
+      any |= pc_boxes_meet(&view->box, &needs[i].box);
       all &= pc_box_contains(&view->box, &needs[i].box);
     }
     if (!any)
@@ -58,8 +53,7 @@ typedef struct piece {
 } piece;
 
 static paraconv_view piece_of(const paraconv_view *view, const piece *part) {
-  const paraconv_view cropped = pc_view_crop(view, &part->box);
-  return pc_view_components(&cropped, part->first, part->last - part->first);
+  return pc_view_part(view, &part->box, part->first, part->last - part->first);
 }
 
 static paraconv_status copy_piece(const gathering *state, const paraconv_view *from,
@@ -73,7 +67,7 @@ static paraconv_status copy_piece(const gathering *state, const paraconv_view *f
 static paraconv_status take_piece(const gathering *state, int64_t n, piece part) {
   const pc_source *source = &state->field->sources[n / 2];
   PC_TRY(copy_piece(state, nth_view(state->field, n), &state->target, &part));
-  if (!source->filling || !meets(&source->kept, &part.box))
+  if (!source->filling || !pc_boxes_meet(&source->kept.box, &part.box))
     return PARACONV_OK;
   part.box = pc_box_intersection(&part.box, &source->kept.box);
   return copy_piece(state, &state->target, &source->kept, &part);

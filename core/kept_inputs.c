@@ -69,8 +69,7 @@ static bool is_versioned(const paraconv_view *view) {
 static bool is_hidden(const pc_field *field, const pc_source *source, const paraconv_box *box) {
   const paraconv_view *view = &source->view;
   for (const pc_source *earlier = field->sources; earlier < source; earlier++) {
-    const paraconv_box both = pc_box_intersection(&earlier->view.box, box);
-    if (!pc_box_empty(&both) &&
+    if (pc_boxes_meet(&earlier->view.box, box) &&
         earlier->view.first_component < view->first_component + view->components &&
         view->first_component < earlier->view.first_component + earlier->view.components)
       return true;

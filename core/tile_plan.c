@@ -189,9 +189,9 @@ bool pc_plan_tiles(const pc_job *job, const pc_method *method, const pc_backend 
   for (int i = 0; i < PC_FIELDS; i++)
     state.gathers[i] = job->fields[i].components > 0 &&
                        !pc_view_in_place(job->plan, &job->fields[i], &print.window, state.memory);
-  const int64_t whole[3] = {pc_box_size(&job->box, 0), pc_box_size(&job->box, 1),
-                            pc_box_size(&job->box, 2)};
-  state.taste = backend->table->taste(backend, !job->any_on_host, lay_out(&state, whole, 1).bytes);
+  const pc_sizes whole = pc_box_sizes(&job->box);
+  state.taste =
+      backend->table->taste(backend, !job->any_on_host, lay_out(&state, whole.along, 1).bytes);
 
   if (!fit(&state, 1, budget, tiles))
     return false;

@@ -50,6 +50,12 @@ paraconv_view pc_view_components(const paraconv_view *view, int64_t first, int64
   return part;
 }
 
+paraconv_view pc_view_part(const paraconv_view *view, const paraconv_box *box, int64_t first,
+                           int64_t count) {
+  const paraconv_view cropped = pc_view_crop(view, box);
+  return pc_view_components(&cropped, first, count);
+}
+
 pc_array pc_view_array(const paraconv_view *view) {
   return (pc_array){view->data,
                     view->type,

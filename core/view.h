@@ -11,6 +11,10 @@ paraconv_view pc_view_crop(const paraconv_view *view, const paraconv_box *box);
 /* Components first to first + count - 1 of the field, which `view` contains. */
 paraconv_view pc_view_components(const paraconv_view *view, int64_t first, int64_t count);
 
+/* Both of these at once. */
+paraconv_view pc_view_part(const paraconv_view *view, const paraconv_box *box, int64_t first,
+                           int64_t count);
+
 pc_array pc_view_array(const paraconv_view *view);
 
 /* Of its values alone, whatever the strides. */

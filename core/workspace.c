@@ -97,8 +97,7 @@ static paraconv_status reserve(pc_workspace *workspace, pc_job *job, int64_t lim
 static paraconv_status reserve_what_there_is(pc_workspace *workspace, pc_job *job, int64_t limit,
                                              pc_run *run, paraconv_error *error) {
   pc_backend *backend = workspace->backend;
-  PC_TRY(backend->table->share(backend, workspace->bytes + pc_kept_bytes(workspace),
-                               &workspace->share, error));
+  PC_TRY(backend->table->share(backend, pc_held_bytes(workspace), &workspace->share, error));
   paraconv_status status = reserve(workspace, job, limit, true, run, error);
   if (status != PARACONV_OUT_OF_MEMORY && status != PARACONV_LIMIT)
     return status;
@@ -115,7 +114,7 @@ static paraconv_status reserve_what_there_is(pc_workspace *workspace, pc_job *jo
 /* Asking a GPU for its free memory takes longer than a small job that is already there. */
 static bool fits_as_it_is(const pc_workspace *workspace, const pc_job *job, int64_t limit,
                           pc_run *run) {
-  return !job->any_on_host && (!limit || workspace->bytes + pc_kept_bytes(workspace) <= limit) &&
+  return !job->any_on_host && (!limit || pc_held_bytes(workspace) <= limit) &&
          plan_within(workspace, workspace->bytes, run) && run->tiles.tiles == 1;
 }
 

@@ -36,6 +36,11 @@ paraconv_status pc_workspace_clear(pc_workspace *workspace, paraconv_error *erro
 
 int64_t pc_kept_bytes(const pc_workspace *workspace);
 
+/* All that counts against the budget. */
+static inline int64_t pc_held_bytes(const pc_workspace *workspace) {
+  return workspace->bytes + pc_kept_bytes(workspace);
+}
+
 /* Points the job's versioned host views at their copies, and makes new ones while all fit `room`.
  */
 paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, int64_t room,
