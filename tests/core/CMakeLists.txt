@@ -1,5 +1,4 @@
 # The C suite. It knows only paraconv.h, and takes the back end as its first argument.
-find_package(Threads REQUIRED)
 
 file(GLOB reference CONFIGURE_DEPENDS reference/*.c)
 add_library(core_test_support OBJECT ${reference}
