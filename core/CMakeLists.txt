@@ -2,7 +2,7 @@
 # library paraconv is made of the same objects and exports only the public interface.
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../cpu/*.c)
 add_library(paraconv_internal STATIC ${sources})
 target_include_directories(paraconv_internal PUBLIC include .)
 target_compile_definitions(paraconv_internal PRIVATE PARACONV_VERSION="${PROJECT_VERSION}" _GNU_SOURCE)

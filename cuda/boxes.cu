@@ -25,7 +25,7 @@ struct Scan {
   __device__ T read(int x, int y, int z, int c) const { return value_at<T>(array, x, y, z, c); }
   __device__ static int write(int, int, int, int, T value) {
     const T huge = T(sizeof(T) == 4 ? PC_HUGE_FLOAT : PC_HUGE_DOUBLE);
-    return isnan(value) ? PC_MET_NAN : fabs(value) > huge ? PC_MET_HUGE : 0;
+    return isnan(value) ? PC_FOUND_NAN : fabs(value) > huge ? PC_FOUND_HUGE : 0;
   }
 };
 
@@ -64,10 +64,10 @@ cudaError_t pc_launch_copy(const pc_queue *queue, const pc_box_copy *copy) {
 }
 
 cudaError_t pc_launch_scan(const pc_queue *queue, const pc_array *array, const int64_t size[3],
-                           int32_t components, int32_t *met) {
+                           int32_t components, int32_t *flags) {
   return array->type == PARACONV_FLOAT32
-             ? launch_pointwise(queue, size, components, Scan<float>{*array}, met)
-             : launch_pointwise(queue, size, components, Scan<double>{*array}, met);
+             ? launch_pointwise(queue, size, components, Scan<float>{*array}, flags)
+             : launch_pointwise(queue, size, components, Scan<double>{*array}, flags);
 }
 
 cudaError_t pc_launch_scale(const pc_queue *queue, const pc_array *array, const int64_t size[3],

@@ -1,5 +1,5 @@
 /* Device memory: stream-ordered from a pool of our own where the device has pools, else plain. */
-#include "box.h"
+#include "base/box.h"
 #include "gpu.h"
 
 paraconv_status pc_gpu_open_memory(pc_gpu *gpu, paraconv_error *error) {

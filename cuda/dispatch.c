@@ -1,7 +1,7 @@
 /* From the engine's stages and convolutions to the kernels that run them. */
 #include "gpu.h"
 
-#include "view.h"
+#include "base/view.h"
 
 /* Whether a field's components lie interleaved in threes, which one block can read as whole rows.
  */
@@ -56,14 +56,14 @@ paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_e
   }
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  PC_CUDA(pc_launch_scan(&queue, &array, size, components, lane->met));
+  PC_CUDA(pc_launch_scan(&queue, &array, size, components, lane->flags));
   return PARACONV_OK;
 }
 
 paraconv_status pc_gpu_load(pc_lane *lane, const pc_load_stage *stage, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  PC_CUDA(pc_launch_load(&queue, stage, lane->met));
+  PC_CUDA(pc_launch_load(&queue, stage, lane->flags));
   return PARACONV_OK;
 }
 
@@ -80,15 +80,15 @@ paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
 paraconv_status pc_gpu_store(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  PC_CUDA(pc_launch_store(&queue, stage, lane->met));
+  PC_CUDA(pc_launch_store(&queue, stage, lane->flags));
   return PARACONV_OK;
 }
 
-paraconv_status pc_gpu_take_met(pc_lane *lane, int32_t *met, paraconv_error *error) {
+paraconv_status pc_gpu_take_flags(pc_lane *lane, int32_t *flags, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  if (met) /* a copy to pageable memory returns only when it is done */
-    PC_CUDA(cudaMemcpyAsync(met, lane->met, sizeof *met, cudaMemcpyDeviceToHost, queue.stream));
-  PC_CUDA(cudaMemsetAsync(lane->met, 0, sizeof *lane->met, queue.stream));
+  if (flags) /* a copy to pageable memory returns only when it is done */
+    PC_CUDA(cudaMemcpyAsync(flags, lane->flags, sizeof *flags, cudaMemcpyDeviceToHost, queue.stream));
+  PC_CUDA(cudaMemsetAsync(lane->flags, 0, sizeof *lane->flags, queue.stream));
   return PARACONV_OK;
 }

@@ -1,5 +1,5 @@
 /* Convolution through cuFFT, which is loaded when a kernel first needs it. */
-#include "box.h"
+#include "base/box.h"
 #include "gpu.h"
 
 #include <cufftXt.h>

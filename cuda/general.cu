@@ -2,7 +2,7 @@
 // long or varying taps along one axis, very large dense kernels, lines, and the variants that the
 // tuning controls select. The rate of loads bounds it, at two for each FMA.
 #include "blocks.cuh"
-#include "stencil.h"
+#include "kernel/stencil.h"
 
 namespace paraconv {
 namespace {

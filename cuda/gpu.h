@@ -2,9 +2,9 @@
 #ifndef PARACONV_GPU_H
 #define PARACONV_GPU_H
 
-#include "backend.h"
+#include "engine/backend.h"
 #include "launch.h"
-#include "status.h"
+#include "base/status.h"
 
 /* Enough that some tile always has chunks to upload, and some other to download. */
 enum { PC_GPU_LANES = 6 };
@@ -69,7 +69,7 @@ paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
 paraconv_status pc_gpu_store(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error);
 paraconv_status pc_gpu_convolve(pc_lane *lane, const pc_convolution *convolution,
                                 paraconv_error *error);
-paraconv_status pc_gpu_take_met(pc_lane *lane, int32_t *met, paraconv_error *error);
+paraconv_status pc_gpu_take_flags(pc_lane *lane, int32_t *flags, paraconv_error *error);
 
 paraconv_status pc_gpu_general(pc_lane *lane, const pc_queue *queue,
                                const pc_convolution *convolution, paraconv_error *error);

@@ -1,5 +1,5 @@
 /* The CUDA back end: finding and opening a device, and ordering a job's streams. */
-#include "box.h"
+#include "base/box.h"
 #include "gpu.h"
 
 #include <dlfcn.h>
@@ -129,11 +129,11 @@ static paraconv_status join(pc_backend *backend, paraconv_error *error) {
   return status;
 }
 
-static pc_tile_taste taste(const pc_backend *backend, bool resident, int64_t bytes) {
+static pc_tile_shape tile_shape(const pc_backend *backend, bool resident, int64_t bytes) {
   if (resident)
-    return (pc_tile_taste){1, RESIDENT_BYTES, {120, 16, 0}, {64, 32, 1}};
+    return (pc_tile_shape){1, RESIDENT_BYTES, {120, 16, 0}, {64, 32, 1}};
   /* Long rows keep the host's copies fast. */
-  return (pc_tile_taste){
+  return (pc_tile_shape){
       (int)pc_min(PC_GPU_LANES, pc_pool_size(backend->pool)),
       pc_min(pc_max(bytes / STREAMED_TILES, LEAST_STREAMED_BYTES), MOST_STREAMED_BYTES),
       {120, 4, 0},
@@ -172,7 +172,7 @@ static const pc_backend_table TABLE = {.destroy = destroy,
                                        .share = pc_gpu_share,
                                        .allocate = pc_gpu_allocate,
                                        .release = pc_gpu_release,
-                                       .taste = taste,
+                                       .tile_shape = tile_shape,
                                        .fork = fork_lanes,
                                        .join = join,
                                        .why_no_fft = pc_gpu_why_no_fft,
@@ -183,7 +183,7 @@ static const pc_backend_table TABLE = {.destroy = destroy,
                                        .convolve = pc_gpu_convolve,
                                        .scale = pc_gpu_scale,
                                        .store = pc_gpu_store,
-                                       .take_met = pc_gpu_take_met};
+                                       .take_flags = pc_gpu_take_flags};
 
 static paraconv_status open_device(pc_gpu *gpu, paraconv_error *error) {
   struct cudaDeviceProp properties;

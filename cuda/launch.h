@@ -2,7 +2,7 @@
 #ifndef PARACONV_LAUNCH_H
 #define PARACONV_LAUNCH_H
 
-#include "convolution.h"
+#include "engine/convolution.h"
 
 #include <cuda_runtime_api.h>
 
@@ -43,8 +43,8 @@ cudaError_t pc_fill_constant_weights(const pc_queue *queue, const void *weights,
 cudaError_t pc_launch_general(const pc_queue *queue, const pc_convolution *convolution,
                               const pc_variant *variant);
 
-cudaError_t pc_launch_load(const pc_queue *queue, const pc_load_stage *stage, int32_t *met);
-cudaError_t pc_launch_store(const pc_queue *queue, const pc_store_stage *stage, int32_t *met);
+cudaError_t pc_launch_load(const pc_queue *queue, const pc_load_stage *stage, int32_t *flags);
+cudaError_t pc_launch_store(const pc_queue *queue, const pc_store_stage *stage, int32_t *flags);
 
 /* A box of values of `width` bytes, whatever their type. Strides count such values. */
 typedef struct pc_box_copy {
@@ -55,7 +55,7 @@ typedef struct pc_box_copy {
 
 cudaError_t pc_launch_copy(const pc_queue *queue, const pc_box_copy *copy);
 cudaError_t pc_launch_scan(const pc_queue *queue, const pc_array *array, const int64_t size[3],
-                           int32_t components, int32_t *met);
+                           int32_t components, int32_t *flags);
 
 cudaError_t pc_launch_scale(const pc_queue *queue, const pc_array *array, const int64_t size[3],
                             int32_t components, int axis, const void *factors);

@@ -1,7 +1,7 @@
 /* Launch geometry: pure functions that need no GPU and no CUDA header. */
 #include "launch_geometry.h"
 
-#include "box.h"
+#include "base/box.h"
 
 /* Starting a march costs about this many planes: its maps, and a first load with nothing to hide
  * it. */

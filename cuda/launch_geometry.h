@@ -2,7 +2,7 @@
 #ifndef PARACONV_LAUNCH_GEOMETRY_H
 #define PARACONV_LAUNCH_GEOMETRY_H
 
-#include "sampler.h"
+#include "grid/sampler.h"
 
 #ifdef __cplusplus
 extern "C" {

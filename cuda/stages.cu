@@ -30,12 +30,12 @@ struct Store : WholeSample {
 
 using namespace paraconv;
 
-cudaError_t pc_launch_load(const pc_queue *queue, const pc_load_stage *stage, int32_t *met) {
-  return launch_pointwise(queue, stage->size, 1, Load{{}, *stage}, met);
+cudaError_t pc_launch_load(const pc_queue *queue, const pc_load_stage *stage, int32_t *flags) {
+  return launch_pointwise(queue, stage->size, 1, Load{{}, *stage}, flags);
 }
 
-cudaError_t pc_launch_store(const pc_queue *queue, const pc_store_stage *stage, int32_t *met) {
+cudaError_t pc_launch_store(const pc_queue *queue, const pc_store_stage *stage, int32_t *flags) {
   return stage->in.channels.stress
-             ? launch_pointwise(queue, stage->size, 1, Store<true>{{}, *stage}, met)
-             : launch_pointwise(queue, stage->size, 1, Store<false>{{}, *stage}, met);
+             ? launch_pointwise(queue, stage->size, 1, Store<true>{{}, *stage}, flags)
+             : launch_pointwise(queue, stage->size, 1, Store<false>{{}, *stage}, flags);
 }

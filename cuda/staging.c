@@ -4,7 +4,7 @@
  * moving it. So idle threads carry a box in chunks through small pinned buffers of their own. */
 #include "gpu.h"
 
-#include "view.h"
+#include "base/view.h"
 
 /* A large chunk spreads the cost of CUDA's calls, and several for each box keep several threads
  * busy. Even the least holds a sample of the most components. */

@@ -1,20 +1,14 @@
 # The VTK module. It needs no ParaView, and uses MPI where VTK has it.
-set(internals
-  Announcement ArrayViews Block Halo Lattice LatticeUpdate Layout Operands OutputPool Pipeline
-  Process Ranks Recipe Report Reshaper Results Selection Update)
-list(TRANSFORM internals APPEND .cxx OUTPUT_VARIABLE internal_sources)
+file(GLOB classes CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} algorithms/vtk*.cxx)
+file(GLOB internals CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cxx)
+list(REMOVE_ITEM internals ${classes})
+list(TRANSFORM classes REPLACE "\\.cxx$" "")
 
-vtk_module_add_module(ParaConv::Filters
-  CLASSES
-    vtkParaConvConvolution
-    vtkParaConvFilter
-    vtkParaConvKernelFilter
-    vtkParaConvKernelImageConvolution
-    vtkParaConvSubfilterStress
-    vtkSQImageGhosts
-    vtkSQKernelConvolution
-  SOURCES ${internal_sources})
+vtk_module_add_module(ParaConv::Filters CLASSES ${classes} SOURCES ${internals})
 vtk_module_link(ParaConv::Filters PRIVATE $<BUILD_INTERFACE:paraconv>)
+vtk_module_include(ParaConv::Filters
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/algorithms>
+  PRIVATE ${PROJECT_SOURCE_DIR}/core) # for base/box.h alone
 
 get_target_property(target ParaConv::Filters ALIASED_TARGET)
 paraconv_warnings(${target})

@@ -1,7 +1,7 @@
 # The engine's pure functions, which decide what a GPU does and need none, and its extremes.
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 add_executable(engine_tests ${tests})
-target_include_directories(engine_tests PRIVATE ../../cuda)
+target_include_directories(engine_tests PRIVATE ../../cpu ../../cuda)
 if(NOT PARACONV_HAS_CUDA)
   target_sources(engine_tests PRIVATE ../../cuda/launch_geometry.c)
 endif()

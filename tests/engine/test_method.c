@@ -1,5 +1,5 @@
 /* The GPU's method follows from the kernel and the domain, as docs/architecture.md lists it. */
-#include "method.h"
+#include "engine/method.h"
 #include "plans.h"
 
 TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 10) {

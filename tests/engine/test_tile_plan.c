@@ -1,5 +1,5 @@
 /* Tiles for fields that the test never touches: only the planning runs. */
-#include "context.h"
+#include "engine/context.h"
 #include "grid.h"
 #include "plans.h"
 

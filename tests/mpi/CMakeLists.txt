@@ -43,7 +43,7 @@ endblock()
 
 # Exchanges a message of `bytes`, with MPI's non-blocking calls or as a build without them does.
 function(paraconv_add_message_test name non_blocking bytes)
-  add_executable(${name} messages.cxx "${PROJECT_SOURCE_DIR}/filters/Ranks.cxx")
+  add_executable(${name} messages.cxx "${PROJECT_SOURCE_DIR}/filters/blocks/Ranks.cxx")
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/filters")
   target_compile_definitions(${name} PRIVATE VTK_MODULE_ENABLE_VTK_ParallelMPI=${non_blocking})
   target_link_libraries(${name} PRIVATE paraconv paraconv_vtk_mpi)

@@ -1,5 +1,5 @@
 // Messages that cross arrive whole and in order. The argument is the bytes of the first one.
-#include "Ranks.h"
+#include "blocks/Ranks.h"
 
 #include <vtkMPIController.h>
 #include <vtkNew.h>

@@ -1,0 +1,94 @@
+/* What a back end does for the engine: hold memory, move boxes, and run the stages on one tile. */
+#ifndef PARACONV_BACKEND_H
+#define PARACONV_BACKEND_H
+
+#include "base/thread_pool.h"
+#include "engine/convolution.h"
+
+typedef struct pc_backend pc_backend;
+
+/* Tiles pass through a lane one after another, and lanes run side by side. The work given to a lane
+ * happens in order, but may be queued. */
+typedef struct pc_lane {
+  pc_backend *backend;
+  int index;
+  int worker;     /* the thread that drives it */
+  int32_t *flags; /* in the back end's memory; the stages add PC_FOUND_NAN and its kin */
+} pc_lane;
+
+/* How a back end likes its tiles when memory is no object. */
+typedef struct pc_tile_shape {
+  int lanes;
+  int64_t bytes;       /* of one lane */
+  int64_t cut_cost[3]; /* what a cut across each axis costs beyond its halo, in samples */
+  int64_t multiple[3];
+} pc_tile_shape;
+
+typedef struct pc_backend_table {
+  void (*destroy)(pc_backend *backend);
+
+  /* Everything below happens between these two. `ordered` says that the job has device views,
+   * which `stream` orders. `end` is due even after `begin` fails. */
+  paraconv_status (*begin)(pc_backend *backend, bool ordered, void *stream, paraconv_error *error);
+  paraconv_status (*end)(pc_backend *backend, bool wait, paraconv_error *error);
+
+  /* This process's fair share of memory, given that it holds `held` bytes already. */
+  paraconv_status (*share)(pc_backend *backend, int64_t held, int64_t *bytes,
+                           paraconv_error *error);
+  paraconv_status (*allocate)(pc_backend *backend, int64_t bytes, void **memory,
+                              paraconv_error *error);
+  paraconv_status (*release)(pc_backend *backend, void *memory, paraconv_error *error);
+
+  /* `resident`: no view needs moving. `bytes`: what the job would need as one tile. */
+  pc_tile_shape (*tile_shape)(const pc_backend *backend, bool resident, int64_t bytes);
+
+  /* Lanes past the first start after all that the first was given so far, and after `join` the
+   * first goes on after them. */
+  paraconv_status (*fork)(pc_backend *backend, int lanes, paraconv_error *error);
+  paraconv_status (*join)(pc_backend *backend, paraconv_error *error);
+
+  /* NULL if there is an FFT in this type, else the reason. */
+  const char *(*why_no_fft)(pc_backend *backend, paraconv_type type);
+  /* Readies transforms of fft_size, and fills `spectrum` from the weights. */
+  paraconv_status (*prepare_fft)(pc_lane *lane, const pc_convolution *convolution,
+                                 paraconv_error *error);
+
+  /* Between views of equal size, at least one of them in the back end's memory. A host view is free
+   * on return. */
+  paraconv_status (*copy)(pc_lane *lane, const paraconv_view *from, const paraconv_view *to,
+                          paraconv_error *error);
+  /* Looks for PC_FOUND_NAN and PC_FOUND_HUGE in a view of reals. */
+  paraconv_status (*scan)(pc_lane *lane, const paraconv_view *view, paraconv_error *error);
+  paraconv_status (*load)(pc_lane *lane, const pc_load_stage *stage, paraconv_error *error);
+  paraconv_status (*convolve)(pc_lane *lane, const pc_convolution *convolution,
+                              paraconv_error *error);
+  /* Multiplies each component of a view of the work type by factors[index along `axis`]. */
+  paraconv_status (*scale)(pc_lane *lane, const paraconv_view *view, int axis, const void *factors,
+                           paraconv_error *error);
+  paraconv_status (*store)(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error);
+
+  /* Clears the lane's flags. If `flags` is not NULL, first waits for the lane and reads it. */
+  paraconv_status (*take_flags)(pc_lane *lane, int32_t *flags, paraconv_error *error);
+} pc_backend_table;
+
+struct pc_backend {
+  const pc_backend_table *table;
+  paraconv_memory memory;
+  int gpu;     /* -1 for the CPU */
+  int sharers; /* processes that share its memory */
+  pc_pool *pool;
+  char name[128];
+  char variant[80]; /* of the general kernel, if the plan tunes it; only lane 0 writes */
+  char notes[256];  /* choices that fell back in this job; only lane 0 writes */
+};
+
+paraconv_status pc_cpu_create(pc_pool *pool, pc_backend **backend, paraconv_error *error);
+
+/* These come from cuda/, or from no_cuda.c in a build without it. */
+paraconv_status pc_cuda_count(int32_t *count, paraconv_error *error);
+paraconv_status pc_cuda_create(pc_pool *pool, int gpu, pc_backend **backend, paraconv_error *error);
+
+/* Appends a sentence to a buffer of notes, unless it is there already. */
+void pc_add_note(char *notes, size_t size, const char *note);
+
+#endif

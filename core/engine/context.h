@@ -1,0 +1,22 @@
+/* A context: its options, its threads, and a workspace for each back end that it has started. */
+#ifndef PARACONV_CONTEXT_H
+#define PARACONV_CONTEXT_H
+
+#include "engine/workspace.h"
+
+struct paraconv_context {
+  paraconv_context_options options; /* defaults resolved */
+  pc_pool *pool;
+  pc_workspace cpu, gpu;
+};
+
+paraconv_status pc_context_start_cpu(paraconv_context *context, paraconv_error *error);
+
+/* `placed` is false, with no failure, if the placement leaves this process on the CPU. */
+paraconv_status pc_context_start_gpu(paraconv_context *context, bool *placed,
+                                     paraconv_error *error);
+
+/* Frees a workspace and its back end. The next job that needs them starts them afresh. */
+void pc_context_stop(pc_workspace *workspace);
+
+#endif

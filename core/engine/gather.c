@@ -1,0 +1,142 @@
+/* Bringing a tile's window together from a field's views. */
+#include "engine/gather.h"
+
+#include "base/status.h"
+#include "base/view.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Views in the order in which they count: each source's finished copy, then the source itself. */
+static const paraconv_view *nth_view(const pc_field *field, int64_t n) {
+  const pc_source *source = &field->sources[n / 2];
+  return n % 2 ? &source->view : source->kept.data && !source->filling ? &source->kept : NULL;
+}
+
+const paraconv_view *pc_view_in_place(const paraconv_plan *plan, const pc_field *field,
+                                      const paraconv_box *window, paraconv_memory memory) {
+  pc_source_box needs[PARACONV_MAX_SOURCE_BOXES];
+  const int count = pc_source_boxes(plan, window, needs);
+  for (int64_t n = 0; n < 2 * field->count; n++) {
+    const paraconv_view *view = nth_view(field, n);
+    bool any = false, all = true;
+    for (int i = 0; i < count && view; i++) {
+      any |= pc_boxes_meet(&view->box, &needs[i].box);
+      all &= pc_box_contains(&view->box, &needs[i].box);
+    }
+    if (!any)
+      continue;
+    const int64_t plane = llabs(view->stride[0]) * pc_box_size(&view->box, 0) +
+                          llabs(view->stride[1]) * pc_box_size(&view->box, 1);
+    const bool addressable =
+        memory == PARACONV_MEMORY_HOST || plan->dimensions < 3 || plane <= PC_MOST_PLANE_VALUES;
+    return all && addressable && view->memory == memory && view->components == field->components
+               ? view
+               : NULL;
+  }
+  return NULL;
+}
+
+typedef struct gathering {
+  pc_lane *lane;
+  const paraconv_plan *plan;
+  const pc_field *field;
+  paraconv_view target; /* a part of the buffer, in the domain's indices */
+  int64_t *host_bytes;
+  paraconv_error *error;
+} gathering;
+
+/* Components first to last - 1 over a box. */
+typedef struct piece {
+  paraconv_box box;
+  int64_t first, last;
+} piece;
+
+static paraconv_view piece_of(const paraconv_view *view, const piece *part) {
+  return pc_view_part(view, &part->box, part->first, part->last - part->first);
+}
+
+static paraconv_status copy_piece(const gathering *state, const paraconv_view *from,
+                                  const paraconv_view *to, const piece *part) {
+  const paraconv_view source = piece_of(from, part), target = piece_of(to, part);
+  if (from->memory == PARACONV_MEMORY_HOST)
+    *state->host_bytes += pc_view_bytes(&source);
+  return state->lane->backend->table->copy(state->lane, &source, &target, state->error);
+}
+
+static paraconv_status take_piece(const gathering *state, int64_t n, piece part) {
+  const pc_source *source = &state->field->sources[n / 2];
+  PC_TRY(copy_piece(state, nth_view(state->field, n), &state->target, &part));
+  if (!source->filling || !pc_boxes_meet(&source->kept.box, &part.box))
+    return PARACONV_OK;
+  part.box = pc_box_intersection(&part.box, &source->kept.box);
+  return copy_piece(state, &state->target, &source->kept, &part);
+}
+
+static paraconv_status fail_uncovered(const gathering *state, const piece *need) {
+  const paraconv_box box = pc_box_to_user(state->plan, &need->box);
+  return PC_FAIL(state->error, PARACONV_INVALID,
+                 "The views of the %s do not cover the output box and its halo: component %" PRId64
+                 " of sample (%" PRId64 ", %" PRId64 ", %" PRId64 ") is in none.",
+                 state->field->name, need->first, box.begin[0], box.begin[1], box.begin[2]);
+}
+
+static int64_t values_in(const piece *part) {
+  return pc_box_volume(&part->box) * (part->last - part->first);
+}
+
+/* Cuts `need` less `part` into pieces, with the largest first. Returns how many. */
+static int subtract(const piece *need, const piece *part, piece rest[8]) {
+  paraconv_box boxes[6];
+  int count = pc_box_subtract(&need->box, &part->box, boxes);
+  for (int i = 0; i < count; i++)
+    rest[i] = (piece){boxes[i], need->first, need->last};
+  if (need->first < part->first)
+    rest[count++] = (piece){part->box, need->first, part->first};
+  if (part->last < need->last)
+    rest[count++] = (piece){part->box, part->last, need->last};
+  for (int i = 1; i < count; i++)
+    if (values_in(&rest[i]) > values_in(&rest[0])) {
+      const piece smaller = rest[0];
+      rest[0] = rest[i];
+      rest[i] = smaller;
+    }
+  return count;
+}
+
+/* Takes what the first view from the nth on has of `need`, and the rest from later ones. The loop
+ * keeps the largest piece, so each level of recursion at least halves the need. */
+static paraconv_status cover(const gathering *state, piece need, int64_t n) {
+  for (; n < 2 * state->field->count; n++) {
+    const paraconv_view *view = nth_view(state->field, n);
+    if (!view)
+      continue;
+    const piece part = {pc_box_intersection(&view->box, &need.box),
+                        pc_max(need.first, view->first_component),
+                        pc_min(need.last, view->first_component + view->components)};
+    if (values_in(&part) <= 0)
+      continue;
+    PC_TRY(take_piece(state, n, part));
+    piece rest[8];
+    const int count = subtract(&need, &part, rest);
+    if (count == 0)
+      return PARACONV_OK;
+    for (int i = 1; i < count; i++)
+      PC_TRY(cover(state, rest[i], n + 1));
+    need = rest[0];
+  }
+  return fail_uncovered(state, &need);
+}
+
+paraconv_status pc_gather(pc_lane *lane, const paraconv_plan *plan, const pc_field *field,
+                          const paraconv_view *buffer, int64_t *host_bytes, paraconv_error *error) {
+  pc_source_box needs[PARACONV_MAX_SOURCE_BOXES];
+  const int count = pc_source_boxes(plan, &buffer->box, needs);
+  for (int i = 0; i < count; i++) {
+    gathering state = {lane,       plan, field, pc_view_crop(buffer, &needs[i].in_window),
+                       host_bytes, error};
+    state.target.box = needs[i].box;
+    PC_TRY(cover(&state, (piece){needs[i].box, 0, field->components}, 0));
+  }
+  return PARACONV_OK;
+}

@@ -1,0 +1,166 @@
+/* Copies of host inputs that stay on the device, so that the next job on them uploads nothing. */
+#include "base/status.h"
+#include "base/view.h"
+#include "engine/workspace.h"
+
+#include <string.h>
+
+/* Loops with the variable `slot`. */
+#define FOR_EACH_SLOT(workspace) \
+  for (pc_kept_input *slot = (workspace)->kept; slot < (workspace)->kept + PC_MOST_KEPT; slot++)
+
+/* Loops with the variables `field` and `source`. */
+#define FOR_EACH_SOURCE(job) \
+  for (pc_field *field = (job)->fields; field < (job)->fields + PC_FIELDS; field++) \
+    for (pc_source *source = field->sources; \
+         field->count && source < field->sources + field->count; source++)
+
+int64_t pc_kept_bytes(const pc_workspace *workspace) {
+  int64_t bytes = 0;
+  for (int i = 0; i < PC_MOST_KEPT; i++)
+    bytes += workspace->kept[i].copy.data ? pc_view_bytes(&workspace->kept[i].copy) : 0;
+  return bytes;
+}
+
+static paraconv_status drop(pc_workspace *workspace, pc_kept_input *slot, paraconv_error *error) {
+  void *memory = slot->copy.data;
+  *slot = (pc_kept_input){0};
+  return memory ? workspace->backend->table->release(workspace->backend, memory, error)
+                : PARACONV_OK;
+}
+
+/* Goes on after a failure, so that nothing is left behind. */
+paraconv_status pc_kept_only(pc_workspace *workspace, const uint64_t *versions, int64_t count,
+                             paraconv_error *error) {
+  paraconv_status status = PARACONV_OK;
+  FOR_EACH_SLOT(workspace) {
+    bool listed = false;
+    for (int64_t i = 0; i < count; i++)
+      listed |= versions[i] == slot->source.version;
+    if (!listed)
+      PC_KEEP_FIRST(status, error, drop(workspace, slot, error));
+  }
+  return status;
+}
+
+paraconv_status pc_kept_settle(pc_workspace *workspace, bool succeeded, paraconv_error *error) {
+  paraconv_status status = PARACONV_OK;
+  FOR_EACH_SLOT(workspace) {
+    slot->filled |= succeeded && slot->copy.data;
+    if (!slot->filled)
+      PC_KEEP_FIRST(status, error, drop(workspace, slot, error));
+  }
+  return status;
+}
+
+static bool same_input(const paraconv_view *a, const paraconv_view *b) {
+  return a->data == b->data && a->version == b->version && a->type == b->type &&
+         a->first_component == b->first_component && a->components == b->components &&
+         a->component_stride == b->component_stride &&
+         memcmp(&a->box, &b->box, sizeof a->box) == 0 &&
+         memcmp(a->stride, b->stride, sizeof a->stride) == 0;
+}
+
+static bool is_versioned(const paraconv_view *view) {
+  return view->version && view->memory == PARACONV_MEMORY_HOST;
+}
+
+/* Tiles fill a copy with what they take from its view, so no earlier view may hide a part of it. */
+static bool is_hidden(const pc_field *field, const pc_source *source, const paraconv_box *box) {
+  const paraconv_view *view = &source->view;
+  for (const pc_source *earlier = field->sources; earlier < source; earlier++) {
+    if (pc_boxes_meet(&earlier->view.box, box) &&
+        earlier->view.first_component < view->first_component + view->components &&
+        view->first_component < earlier->view.first_component + earlier->view.components)
+      return true;
+  }
+  return false;
+}
+
+static bool is_attached(pc_job *job, const pc_kept_input *slot) {
+  FOR_EACH_SOURCE(job) {
+    if (source->kept.data == slot->copy.data)
+      return true;
+  }
+  return false;
+}
+
+/* Evicts copies that this job does not use until `bytes` more fit. Gives a free slot, or NULL. */
+static paraconv_status make_room(pc_workspace *workspace, pc_job *job, int64_t bytes, int64_t room,
+                                 pc_kept_input **free_slot, paraconv_error *error) {
+  *free_slot = NULL;
+  FOR_EACH_SLOT(workspace) {
+    if (!slot->copy.data)
+      *free_slot = slot;
+  }
+  FOR_EACH_SLOT(workspace) {
+    if (*free_slot && pc_kept_bytes(workspace) + bytes <= room)
+      break;
+    if (slot->copy.data && !is_attached(job, slot)) {
+      PC_TRY(drop(workspace, slot, error));
+      *free_slot = slot;
+    }
+  }
+  if (pc_kept_bytes(workspace) + bytes > room)
+    *free_slot = NULL;
+  return PARACONV_OK;
+}
+
+static paraconv_status start_copy(pc_workspace *workspace, pc_job *job, const pc_field *field,
+                                  pc_source *source, int64_t room, paraconv_error *error) {
+  const paraconv_view *view = &source->view;
+  const pc_footprint print = pc_footprint_of(job->plan, &job->box);
+  const paraconv_box box = pc_box_intersection(&view->box, &print.padded);
+  /* A job that only grazes a view must not take the place of the one that needs it whole. */
+  if (2 * pc_box_volume(&box) < pc_box_volume(&view->box) || is_hidden(field, source, &box))
+    return PARACONV_OK;
+  paraconv_view copy = paraconv_dense_view(NULL, view->type, box, view->components);
+  copy.memory = PARACONV_MEMORY_DEVICE;
+  copy.first_component = view->first_component;
+  pc_kept_input *slot = NULL;
+  if (pc_view_bytes(&copy) <= room)
+    PC_TRY(make_room(workspace, job, pc_view_bytes(&copy), room, &slot, error));
+  if (!slot)
+    return PARACONV_OK;
+  PC_TRY(workspace->backend->table->allocate(workspace->backend, pc_view_bytes(&copy), &copy.data,
+                                             error));
+  *slot = (pc_kept_input){*view, copy, false};
+  source->kept = copy;
+  source->filling = true;
+  return PARACONV_OK;
+}
+
+static const pc_kept_input *find(pc_workspace *workspace, const paraconv_view *view) {
+  FOR_EACH_SLOT(workspace) {
+    if (slot->copy.data && same_input(&slot->source, view))
+      return slot;
+  }
+  return NULL;
+}
+
+paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, int64_t room,
+                               paraconv_error *error) {
+  if (pc_kept_bytes(workspace) > room)
+    PC_TRY(pc_kept_only(workspace, NULL, 0, error));
+  FOR_EACH_SOURCE(job) {
+    if (!is_versioned(&source->view))
+      continue;
+    FOR_EACH_SLOT(workspace) {
+      if (slot->source.data == source->view.data && slot->source.version != source->view.version &&
+          !is_attached(job, slot))
+        PC_TRY(drop(workspace, slot, error));
+    }
+    const pc_kept_input *slot = find(workspace, &source->view);
+    if (slot)
+      source->kept = slot->copy;
+  }
+  FOR_EACH_SOURCE(job) {
+    if (is_versioned(&source->view) && !find(workspace, &source->view))
+      PC_TRY(start_copy(workspace, job, field, source, room, error));
+  }
+  return PARACONV_OK;
+}
+
+void pc_kept_detach(pc_job *job) {
+  FOR_EACH_SOURCE(job) { *source = (pc_source){.view = source->view}; }
+}

@@ -1,0 +1,167 @@
+/* Fitting a job into the memory budget, and keeping that memory for the next. */
+#include "engine/workspace.h"
+
+#include "base/status.h"
+#include "base/view.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MIB = 1 << 20 };
+
+/* Without a limit, the CPU's tiles stay within this, unless a wide kernel makes that too slow. */
+static const int64_t HOST_TILE_BYTES = INT64_C(448) * MIB;
+
+/* Memory is spared, or given to kept inputs, only at the price of this many times the work. */
+static const double MOST_WORK_FOR_MEMORY = 2;
+
+static void forget_weights(pc_workspace *workspace) {
+  free(workspace->weights);
+  workspace->weights = NULL;
+  workspace->weight_bytes = 0;
+  memset(workspace->spectrum_key, 0, sizeof workspace->spectrum_key);
+}
+
+static paraconv_status release_memory(pc_workspace *workspace, paraconv_error *error) {
+  void *memory = workspace->memory;
+  workspace->memory = NULL;
+  workspace->bytes = 0;
+  forget_weights(workspace);
+  return memory ? workspace->backend->table->release(workspace->backend, memory, error)
+                : PARACONV_OK;
+}
+
+paraconv_status pc_workspace_clear(pc_workspace *workspace, paraconv_error *error) {
+  paraconv_status status = pc_kept_only(workspace, NULL, 0, error);
+  PC_KEEP_FIRST(status, error, release_memory(workspace, error));
+  return status;
+}
+
+static bool plan_within(const pc_workspace *workspace, int64_t budget, pc_run *run) {
+  return pc_plan_tiles(run->job, &run->method, workspace->backend, budget, &run->tiles);
+}
+
+/* Replaces the run's tiles by some within `bytes`, if those are not much more work. */
+static bool make_do_with(const pc_workspace *workspace, int64_t bytes, pc_run *run) {
+  pc_run lean = *run;
+  if (run->tiles.bytes <= bytes)
+    return true;
+  if (!plan_within(workspace, bytes, &lean) ||
+      lean.tiles.work > MOST_WORK_FOR_MEMORY * run->tiles.work)
+    return false;
+  run->tiles = lean.tiles;
+  return true;
+}
+
+static paraconv_status fail_too_small(const pc_run *run, int64_t limit, int64_t share,
+                                      paraconv_error *error) {
+  const int64_t least = run->tiles.bytes;
+  if (limit && limit < least)
+    return PC_FAIL(
+        error, PARACONV_LIMIT,
+        "The memory limit is too small for one tile of this kernel: the least is %" PRId64
+        " MiB (%" PRId64 " bytes).",
+        pc_ceil_div(least, MIB), least);
+  return PC_FAIL(error, PARACONV_OUT_OF_MEMORY,
+                 "Out of memory: one tile of this kernel needs %" PRId64 " MiB, and %" PRId64
+                 " MiB are available.",
+                 pc_ceil_div(least, MIB), share / MIB);
+}
+
+/* One try within the share as it stands. Kept inputs leave a quarter of the budget to the tiles. */
+static paraconv_status reserve(pc_workspace *workspace, pc_job *job, int64_t limit, bool keep,
+                               pc_run *run, paraconv_error *error) {
+  const int64_t budget = limit ? pc_min(limit, workspace->share) : workspace->share;
+  pc_kept_detach(job);
+  if (workspace->backend->memory == PARACONV_MEMORY_DEVICE)
+    PC_TRY(pc_kept_attach(workspace, job, keep ? budget / 4 * 3 : 0, error));
+  const int64_t room = budget - pc_kept_bytes(workspace);
+  if (!plan_within(workspace, budget, run) || !make_do_with(workspace, room, run))
+    return fail_too_small(run, limit, workspace->share, error);
+  if (workspace->backend->memory == PARACONV_MEMORY_HOST && !limit)
+    for (int64_t modest = HOST_TILE_BYTES; !make_do_with(workspace, modest, run);)
+      modest *= 2;
+  if (run->tiles.bytes <= workspace->bytes && workspace->bytes <= room)
+    return PARACONV_OK;
+  PC_TRY(release_memory(workspace, error));
+  void *memory = NULL;
+  PC_TRY(workspace->backend->table->allocate(workspace->backend, run->tiles.bytes, &memory, error));
+  workspace->memory = memory;
+  workspace->bytes = run->tiles.bytes;
+  return PARACONV_OK;
+}
+
+/* Others may take memory at any moment, so a failed allocation is answered by giving up the kept
+ * inputs, and then by ever smaller tiles. */
+static paraconv_status reserve_what_there_is(pc_workspace *workspace, pc_job *job, int64_t limit,
+                                             pc_run *run, paraconv_error *error) {
+  pc_backend *backend = workspace->backend;
+  PC_TRY(backend->table->share(backend, pc_held_bytes(workspace), &workspace->share, error));
+  paraconv_status status = reserve(workspace, job, limit, true, run, error);
+  if (status != PARACONV_OUT_OF_MEMORY && status != PARACONV_LIMIT)
+    return status;
+  while ((status = reserve(workspace, job, limit, false, run, error)) == PARACONV_OUT_OF_MEMORY) {
+    workspace->share = run->tiles.bytes / 2;
+    if (!plan_within(workspace, workspace->share, run))
+      return status;
+  }
+  if (status == PARACONV_OK)
+    pc_clear_message(error);
+  return status;
+}
+
+/* Asking a GPU for its free memory takes longer than a small job that is already there. */
+static bool fits_as_it_is(const pc_workspace *workspace, const pc_job *job, int64_t limit,
+                          pc_run *run) {
+  return !job->any_on_host && (!limit || pc_held_bytes(workspace) <= limit) &&
+         plan_within(workspace, workspace->bytes, run) && run->tiles.tiles == 1;
+}
+
+static paraconv_status send_weights(pc_workspace *workspace, pc_tile *tile, paraconv_error *error) {
+  const paraconv_plan *plan = tile->run->job->plan;
+  const size_t bytes = (size_t)plan->weight_bytes;
+  if (workspace->weight_bytes == plan->weight_bytes &&
+      memcmp(workspace->weights, plan->weights, bytes) == 0)
+    return PARACONV_OK;
+  forget_weights(workspace);
+  const paraconv_box box = {{0}, {plan->weight_bytes, 1, 1}};
+  const paraconv_view from = paraconv_dense_view(plan->weights, PARACONV_UINT8, box, 1);
+  paraconv_view to = paraconv_dense_view(workspace->memory, PARACONV_UINT8, box, 1);
+  to.memory = workspace->backend->memory;
+  PC_TRY(workspace->backend->table->copy(&tile->lane, &from, &to, error));
+  workspace->weights = malloc(bytes);
+  if (!workspace->weights)
+    return PC_NO_MEMORY(error, "the kernel's weights");
+  memcpy(workspace->weights, plan->weights, bytes);
+  workspace->weight_bytes = plan->weight_bytes;
+  return PARACONV_OK;
+}
+
+/* A run without an FFT has the key of zeros, as its lanes overwrite the spectrum. */
+static paraconv_status transform_weights(pc_workspace *workspace, pc_tile *tile,
+                                         paraconv_error *error) {
+  const pc_run *run = tile->run;
+  const int64_t *size = run->tiles.fft_size;
+  const int32_t *taps = run->job->plan->stencil.taps;
+  const int64_t key[] = {
+      size[0], size[1], size[2], taps[0], taps[1], taps[2], run->job->plan->work_type};
+  if (memcmp(workspace->spectrum_key, key, sizeof key) == 0)
+    return PARACONV_OK;
+  memset(workspace->spectrum_key, 0, sizeof key);
+  if (run->method.algorithm == PC_FFT) {
+    PC_TRY(pc_tile_prepare_fft(tile, error));
+    memcpy(workspace->spectrum_key, key, sizeof key);
+  }
+  return PARACONV_OK;
+}
+
+paraconv_status pc_workspace_prepare(pc_workspace *workspace, pc_job *job, int64_t limit,
+                                     pc_run *run, paraconv_error *error) {
+  if (!fits_as_it_is(workspace, job, limit, run))
+    PC_TRY(reserve_what_there_is(workspace, job, limit, run, error));
+  run->memory = workspace->memory;
+  pc_tile tile = pc_tile_on_lane(run, workspace->backend, 0, 0);
+  PC_TRY(send_weights(workspace, &tile, error));
+  return transform_weights(workspace, &tile, error);
+}

@@ -1,0 +1,57 @@
+/* The memory that a context holds in one back end between jobs: tiles, weights and kept inputs. */
+#ifndef PARACONV_WORKSPACE_H
+#define PARACONV_WORKSPACE_H
+
+#include "engine/tile.h"
+
+enum { PC_MOST_KEPT = 64 };
+
+typedef struct pc_kept_input {
+  paraconv_view source, copy; /* the slot is free if the copy's data is NULL */
+  bool filled;
+} pc_kept_input;
+
+typedef struct pc_workspace {
+  pc_backend *backend;
+  int64_t share; /* as last asked */
+  char *memory;
+  int64_t bytes;
+
+  /* What the start of `memory` holds, so that it need not be sent or transformed again. */
+  void *weights;
+  int64_t weight_bytes;
+  int64_t spectrum_key[7]; /* FFT size, taps and type; zeros for none */
+
+  pc_kept_input kept[PC_MOST_KEPT];
+} pc_workspace;
+
+/* All of these happen between the back end's begin and end. */
+
+/* Fills in the run's tiles and memory, with the weights in place, and the job's kept inputs. */
+paraconv_status pc_workspace_prepare(pc_workspace *workspace, pc_job *job, int64_t limit,
+                                     pc_run *run, paraconv_error *error);
+
+/* Frees everything but the back end itself. */
+paraconv_status pc_workspace_clear(pc_workspace *workspace, paraconv_error *error);
+
+int64_t pc_kept_bytes(const pc_workspace *workspace);
+
+/* All that counts against the budget. */
+static inline int64_t pc_held_bytes(const pc_workspace *workspace) {
+  return workspace->bytes + pc_kept_bytes(workspace);
+}
+
+/* Points the job's versioned host views at their copies, and makes new ones while all fit `room`.
+ */
+paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, int64_t room,
+                               paraconv_error *error);
+void pc_kept_detach(pc_job *job);
+
+/* After a job: its new copies are whole if it `succeeded`, and are freed if not. */
+paraconv_status pc_kept_settle(pc_workspace *workspace, bool succeeded, paraconv_error *error);
+
+/* Frees the copies whose version is not listed. */
+paraconv_status pc_kept_only(pc_workspace *workspace, const uint64_t *versions, int64_t count,
+                             paraconv_error *error);
+
+#endif

@@ -1,0 +1,147 @@
+/* A kernel as the user describes it, checked, before it meets a grid. */
+#include "kernel/kernel.h"
+
+#include "base/status.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+static paraconv_status check_lengths(const double lengths[3], const char *name,
+                                     paraconv_error *error) {
+  for (int axis = 0; axis < 3; axis++) {
+    if (!isfinite(lengths[axis]))
+      return PC_FAIL(error, PARACONV_INVALID, "%s along %c is %g: it must be finite.", name,
+                     'x' + axis, lengths[axis]);
+    if (lengths[axis] < 0)
+      return PC_FAIL(error, PARACONV_INVALID, "%s along %c is %g: it must not be negative.", name,
+                     'x' + axis, lengths[axis]);
+  }
+  return PARACONV_OK;
+}
+
+static paraconv_status take_gaussian(const paraconv_kernel_options *given,
+                                     paraconv_kernel_options *kept, paraconv_error *error) {
+  PC_TRY(given->sigma_from_width ? check_lengths(given->width, "Width", error)
+                                 : check_lengths(given->sigma, "Sigma", error));
+  if (!isfinite(given->truncate) || given->truncate < 0)
+    return PC_FAIL(error, PARACONV_INVALID, "Truncate is %g: it must be positive and finite.",
+                   given->truncate);
+  kept->truncate = given->truncate == 0 ? 4 : given->truncate;
+  kept->scale_normalize = given->scale_normalize;
+  for (int axis = 0; axis < 3; axis++) {
+    const int32_t order = given->shape == PARACONV_GAUSSIAN ? given->derivative_order[axis] : 0;
+    if (order < 0 || order > 2)
+      return PC_FAIL(error, PARACONV_INVALID,
+                     "The derivative order along %c is %d: it must be 0, 1 or 2.", 'x' + axis,
+                     order);
+    kept->derivative_order[axis] = order;
+    kept->sigma[axis] =
+        given->sigma_from_width ? given->width[axis] / sqrt(12) : given->sigma[axis];
+  }
+  return PARACONV_OK;
+}
+
+static paraconv_status count_weights(const paraconv_weights *weights, int64_t *count,
+                                     paraconv_error *error) {
+  if (weights->levels < 0 || weights->levels > 3)
+    return PC_FAIL(error, PARACONV_INVALID, "The weights have %d levels: the most is 3.",
+                   weights->levels);
+  *count = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    const int64_t size = weights->size[axis];
+    if (!weights->values || size < 1)
+      return PC_FAIL(error, PARACONV_INVALID, "The custom kernel has no weights.");
+    if (size > PARACONV_MAX_TAPS)
+      return PC_FAIL(error, PARACONV_LIMIT,
+                     "The kernel has %" PRId64 " taps along %c: the limit is %d.", size, 'x' + axis,
+                     PARACONV_MAX_TAPS);
+    if (size > 1 && weights->levels > 0 && axis >= weights->levels)
+      return PC_FAIL(error, PARACONV_INVALID, "Weights of %d levels cannot extend along %c.",
+                     weights->levels, 'x' + axis);
+    *count *= size;
+  }
+  if (*count > PARACONV_MAX_DENSE_WEIGHTS)
+    return PC_FAIL(error, PARACONV_LIMIT,
+                   "The kernel has %" PRId64 " weights: the limit is %" PRId64 ".", *count,
+                   PARACONV_MAX_DENSE_WEIGHTS);
+  return PARACONV_OK;
+}
+
+static paraconv_status take_weights(const paraconv_kernel_options *given,
+                                    paraconv_kernel_options *kept, paraconv_error *error) {
+  const double *values = given->weights.values;
+  int64_t count = 0;
+  PC_TRY(count_weights(&given->weights, &count, error));
+  long double sum = 0, magnitude = 0;
+  for (int64_t i = 0; i < count; i++) {
+    if (!isfinite(values[i]))
+      return PC_FAIL(error, PARACONV_INVALID,
+                     "Kernel weight %" PRId64 " is %g: weights must be finite.", i + 1, values[i]);
+    sum += values[i];
+    magnitude += fabs(values[i]);
+  }
+  /* 0.1 + 0.2 - 0.3 is zero to the user. */
+  if (given->normalize && fabsl(sum) <= 4 * DBL_EPSILON * magnitude)
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "The kernel's weights sum to zero, so it cannot be normalized.");
+  double *copy = malloc((size_t)count * sizeof *copy);
+  if (!copy)
+    return PC_NO_MEMORY(error, "the kernel's weights");
+  for (int64_t i = 0; i < count; i++)
+    copy[i] = given->normalize ? (double)(values[i] / sum) : values[i];
+  kept->weights = given->weights;
+  kept->weights.values = copy;
+  return PARACONV_OK;
+}
+
+static paraconv_status take_options(const paraconv_kernel_options *given,
+                                    paraconv_kernel_options *kept, paraconv_error *error) {
+  kept->shape = given->shape;
+  if (given->shape == PARACONV_CUSTOM)
+    return take_weights(given, kept, error);
+  if (given->units != PARACONV_SAMPLES && given->units != PARACONV_WORLD)
+    return PC_FAIL(error, PARACONV_INVALID, "Unknown units %d.", (int)given->units);
+  kept->units = given->units;
+  switch (given->shape) {
+  case PARACONV_GAUSSIAN:
+  case PARACONV_LAPLACIAN_OF_GAUSSIAN:
+    return take_gaussian(given, kept, error);
+  case PARACONV_BOX:
+  case PARACONV_SPHERE:
+  case PARACONV_LOW_PASS:
+    for (int axis = 0; axis < 3; axis++)
+      kept->width[axis] = given->width[axis];
+    return check_lengths(given->width, "Width", error);
+  default:
+    return PC_FAIL(error, PARACONV_INVALID, "Unknown kernel %d.", (int)given->shape);
+  }
+}
+
+paraconv_status paraconv_kernel_create(const paraconv_kernel_options *options,
+                                       paraconv_kernel **kernel, paraconv_error *error) {
+  pc_clear_message(error);
+  if (!kernel)
+    return PC_FAIL(error, PARACONV_INVALID, "The place for the kernel is NULL.");
+  *kernel = NULL;
+  paraconv_kernel_options given;
+  PC_TRY(pc_read_struct(&given, sizeof given, PC_SIZE_THROUGH(paraconv_kernel_options, weights),
+                        options, "kernel options", error));
+  paraconv_kernel *made = calloc(1, sizeof *made);
+  if (!made)
+    return PC_NO_MEMORY(error, "the kernel");
+  const paraconv_status status = take_options(&given, &made->options, error);
+  if (status == PARACONV_OK)
+    *kernel = made;
+  else
+    paraconv_kernel_destroy(made);
+  return status;
+}
+
+void paraconv_kernel_destroy(paraconv_kernel *kernel) {
+  if (kernel)
+    free((void *)kernel->options.weights.values);
+  free(kernel);
+}

@@ -1,0 +1,66 @@
+/* A kernel bound to a grid: every weight that the back ends multiply by, in one table. */
+#ifndef PARACONV_STENCIL_H
+#define PARACONV_STENCIL_H
+
+#include "grid/axis.h"
+#include "kernel/kernel.h"
+
+/* Lines of taps and rows of dense weights start at multiples of this, and are padded to one, so
+ * that the GPU can load them as vectors. */
+enum { PC_WEIGHT_ALIGNMENT = 4 };
+
+/* A varying line has a row of {first tap, taps, weights...} for each output from index -1 to the
+ * axis's size; a row's taps are the part of the stencil's box that this output reaches. */
+enum { PC_SPAN = 2 };
+
+typedef struct pc_line {
+  int64_t offset; /* into the table */
+  double sum;
+  bool varying;
+  bool identity; /* one tap of 1 */
+} pc_line;
+
+/* Output i sums weight k times sample i - below + k, on each axis. */
+typedef struct pc_stencil {
+  int32_t taps[3], below[3];
+  int32_t terms;      /* separable terms to add; 0 if the stencil is dense */
+  pc_line line[3][3]; /* [term][axis] */
+  int64_t row_pitch;  /* dense weights start the table */
+  double sum;
+  bool can_renormalize; /* no weight is negative, or it is the Low Pass */
+  double *table;
+  int64_t table_size;
+} pc_stencil;
+
+typedef struct pc_stencil_request {
+  const paraconv_kernel_options *kernel;
+  const pc_axis *axes; /* with the spacing that the kernel's units mean */
+  bool in_float;       /* weights need be separable only to a float's precision */
+  bool dense;          /* even if it is separable */
+} pc_stencil_request;
+
+/* `stencil` starts as zeros; free its table afterwards, also after a failure. */
+paraconv_status pc_stencil_build(pc_stencil *stencil, const pc_stencil_request *request,
+                                 paraconv_error *error);
+
+/* Adds `count` zeros to the table, which may move, and tells where they start. */
+paraconv_status pc_stencil_extend(pc_stencil *stencil, int64_t count, int64_t *offset,
+                                  paraconv_error *error);
+
+/* Sets the taps of `axis` and centres them, if they are within the limit and Crop leaves something.
+ */
+paraconv_status pc_stencil_set_taps(pc_stencil *stencil, const pc_axis *axes, int axis, double taps,
+                                    paraconv_error *error);
+
+/* The Sphere and custom weights, which become separable where they are. */
+paraconv_status pc_stencil_from_weights(pc_stencil *stencil, const pc_stencil_request *request,
+                                        paraconv_error *error);
+
+/* Multiplies separable terms that do not vary out into dense weights. */
+paraconv_status pc_stencil_make_dense(pc_stencil *stencil, paraconv_error *error);
+
+static inline int64_t pc_stencil_volume(const pc_stencil *stencil) {
+  return (int64_t)stencil->taps[0] * stencil->taps[1] * stencil->taps[2];
+}
+
+#endif

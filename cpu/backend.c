@@ -1,0 +1,164 @@
+/* The CPU back end: its table, its memory, and the sharing of rows between threads. */
+#include "base/status.h"
+#include "base/view.h"
+#include "cpu.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A tile of this size stays in the caches from one pass to the next. */
+enum { TILE_BYTES = 4 << 20, HUGE_PAGE = 2 << 20 };
+
+/* Taps in one thread's chunk of rows: about 30 microseconds, well above the cost of sharing. */
+enum { CHUNK = 1 << 19, SAMPLE_COST = 8 };
+
+/* Waking threads takes as long as several chunks. */
+enum { LEAST_CHUNKS = 6 };
+
+typedef struct segment_loop {
+  pc_lane *lane;
+  const int64_t *size;
+  int64_t per_row, total, chunk;
+  pc_segment_function function;
+  const void *argument;
+} segment_loop;
+
+static paraconv_status run_chunk(void *argument, int64_t index, int worker, paraconv_error *error) {
+  (void)worker, (void)error;
+  const segment_loop *loop = argument;
+  const int64_t first = index * loop->chunk, row = first / loop->per_row;
+  pc_segment at = {first % loop->per_row * PC_SEGMENT, row % loop->size[1], row / loop->size[1], 0};
+  int flags = 0;
+  for (int64_t left = pc_min(loop->chunk, loop->total - first); left > 0; left--) {
+    at.length = pc_min(PC_SEGMENT, loop->size[0] - at.x);
+    flags |= loop->function((const pc_cpu *)loop->lane->backend, loop->argument, at);
+    at.x += at.length;
+    if (at.x == loop->size[0])
+      at = at.y + 1 < loop->size[1] ? (pc_segment){0, at.y + 1, at.z, 0}
+                                    : (pc_segment){0, 0, at.z + 1, 0};
+  }
+  if (flags)
+    __atomic_fetch_or(loop->lane->flags, flags, __ATOMIC_RELAXED);
+  return PARACONV_OK;
+}
+
+paraconv_status pc_cpu_for_segments(pc_lane *lane, const int64_t size[3], int64_t cost,
+                                    pc_segment_function function, const void *argument,
+                                    paraconv_error *error) {
+  segment_loop loop = {lane, size, pc_ceil_div(size[0], PC_SEGMENT), 0, 0, function, argument};
+  loop.total = loop.per_row * size[1] * size[2];
+  loop.chunk = pc_ceil_div(CHUNK, pc_min(size[0], PC_SEGMENT) * (cost + SAMPLE_COST));
+  if (loop.total < LEAST_CHUNKS * loop.chunk)
+    loop.chunk = loop.total;
+  return pc_pool_run(lane->backend->pool, lane->worker, pc_ceil_div(loop.total, loop.chunk),
+                     run_chunk, &loop, error);
+}
+
+static void destroy(pc_backend *backend) {
+  free(((pc_cpu *)backend)->fft);
+  free(backend);
+}
+
+/* The CPU does its work as it is given, so there is nothing to order or to wait for. */
+static paraconv_status begin(pc_backend *backend, bool ordered, void *stream,
+                             paraconv_error *error) {
+  (void)backend, (void)ordered, (void)stream, (void)error;
+  return PARACONV_OK;
+}
+
+static paraconv_status join(pc_backend *backend, paraconv_error *error) {
+  (void)backend, (void)error;
+  return PARACONV_OK;
+}
+
+static paraconv_status end(pc_backend *backend, bool wait, paraconv_error *error) {
+  (void)wait;
+  return join(backend, error);
+}
+
+static paraconv_status fork_lanes(pc_backend *backend, int lanes, paraconv_error *error) {
+  (void)lanes;
+  return join(backend, error);
+}
+
+/* Half of the host's memory, as the fields themselves need the rest. */
+static paraconv_status share(pc_backend *backend, int64_t held, int64_t *bytes,
+                             paraconv_error *error) {
+  (void)held, (void)error;
+  *bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2 / backend->sharers;
+  return PARACONV_OK;
+}
+
+static paraconv_status allocate(pc_backend *backend, int64_t bytes, void **memory,
+                                paraconv_error *error) {
+  (void)backend;
+  const bool large = bytes >= 2 * (int64_t)HUGE_PAGE;
+  if (posix_memalign(memory, large ? HUGE_PAGE : 512, (size_t)bytes) != 0)
+    return PC_FAIL(error, PARACONV_OUT_OF_MEMORY,
+                   "Out of host memory for %" PRId64 " bytes of tiles.", bytes);
+  if (large)
+    madvise(*memory, (size_t)bytes, MADV_HUGEPAGE); /* only advice */
+  return PARACONV_OK;
+}
+
+static paraconv_status release(pc_backend *backend, void *memory, paraconv_error *error) {
+  (void)backend, (void)error;
+  free(memory);
+  return PARACONV_OK;
+}
+
+static pc_tile_shape tile_shape(const pc_backend *backend, bool resident, int64_t bytes) {
+  (void)resident, (void)bytes;
+  return (pc_tile_shape){pc_pool_size(backend->pool), TILE_BYTES, {120, 0, 0}, {16, 1, 1}};
+}
+
+static paraconv_status copy(pc_lane *lane, const paraconv_view *from, const paraconv_view *to,
+                            paraconv_error *error) {
+  (void)lane, (void)error;
+  pc_view_copy(from, to);
+  return PARACONV_OK;
+}
+
+static paraconv_status take_flags(pc_lane *lane, int32_t *flags, paraconv_error *error) {
+  (void)error;
+  if (flags)
+    *flags = *lane->flags;
+  *lane->flags = 0;
+  return PARACONV_OK;
+}
+
+static const pc_backend_table TABLE = {.destroy = destroy,
+                                       .begin = begin,
+                                       .end = end,
+                                       .share = share,
+                                       .allocate = allocate,
+                                       .release = release,
+                                       .tile_shape = tile_shape,
+                                       .fork = fork_lanes,
+                                       .join = join,
+                                       .why_no_fft = pc_cpu_why_no_fft,
+                                       .prepare_fft = pc_cpu_prepare_fft,
+                                       .copy = copy,
+                                       .scan = pc_cpu_scan,
+                                       .load = pc_cpu_load,
+                                       .convolve = pc_cpu_convolve,
+                                       .scale = pc_cpu_scale,
+                                       .store = pc_cpu_store,
+                                       .take_flags = take_flags};
+
+paraconv_status pc_cpu_create(pc_pool *pool, pc_backend **backend, paraconv_error *error) {
+  pc_cpu *cpu = calloc(1, sizeof *cpu);
+  if (!cpu)
+    return PC_NO_MEMORY(error, "the CPU back end");
+  cpu->base =
+      (pc_backend){.table = &TABLE, .memory = PARACONV_MEMORY_HOST, .gpu = -1, .pool = pool};
+  pc_row_sums usable[PC_INSTRUCTION_SETS];
+  pc_usable_row_sums(usable);
+  cpu->sums = usable[0];
+  snprintf(cpu->base.name, sizeof cpu->base.name, "%s", cpu->sums.instructions);
+  *backend = &cpu->base;
+  return PARACONV_OK;
+}

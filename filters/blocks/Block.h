@@ -1,0 +1,107 @@
+// The structured blocks of an input, as every rank gets to know them.
+#ifndef PARACONV_FILTERS_BLOCK_H
+#define PARACONV_FILTERS_BLOCK_H
+
+#include "blocks/Box.h"
+
+#include <vtkType.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+class vtkDataObject;
+class vtkDataSet;
+class vtkDataSetAttributes;
+class vtkUnsignedCharArray;
+
+namespace paraconv {
+
+enum class GridKind { Image, Rectilinear, Curvilinear };
+
+struct ArrayInfo {
+  std::string Name;
+  paraconv_centering Centering = PARACONV_POINTS;
+  int VtkType = VTK_VOID;
+  int Components = 0;
+  bool Filterable = false; // false for strings, and for ghost, valid-point and id arrays
+
+  template <class Archive>
+  void Visit(Archive &archive) {
+    archive(this->Name, this->Centering, this->VtkType, this->Components, this->Filterable);
+  }
+};
+
+// A leaf of the input. Leaves at one place in the tree, on any rank, form a family, and so do the
+// partitions of one data set.
+struct Leaf {
+  vtkDataObject *Data = nullptr;
+  std::string Family;
+  bool IsPartition = false;
+};
+
+struct Block {
+  int Rank = 0;
+  int LeafIndex = 0; // on its rank
+  std::string Family;
+  bool IsPartition = false;
+  GridKind Kind = GridKind::Image;
+  Box Held{};  // points, in the block's own indices
+  Box Owned{}; // the points of the cells that are no ghosts
+  std::array<bool, 2> HasHidden{};
+  std::array<double, 3> Spacing{1, 1, 1};
+  std::array<double, 9> Direction{};
+  std::array<double, 3> OriginIndex{}; // an image's origin, in steps along its axes
+  std::array<std::vector<double>, 3> Coordinates;
+  int PointsType = VTK_VOID; // of a curvilinear grid
+  std::vector<ArrayInfo> Arrays;
+
+  const ArrayInfo *Find(paraconv_centering centering, const std::string &name) const;
+
+  template <class Archive>
+  void Visit(Archive &archive) {
+    archive(this->Rank, this->LeafIndex, this->Family, this->IsPartition, this->Kind, this->Held,
+            this->Owned, this->HasHidden, this->Spacing, this->Direction, this->OriginIndex,
+            this->Coordinates, this->PointsType, this->Arrays);
+  }
+};
+
+// The leaves that are not null, in the order of the input's iterator.
+std::vector<Leaf> LeavesOf(vtkDataObject *input);
+
+bool IsAmr(vtkDataObject *data);
+bool IsStructured(vtkDataObject *data);
+
+// Of a structured grid; empty if it has no points.
+Box PointsOf(vtkDataObject *grid);
+
+vtkDataSetAttributes *AttributesOf(vtkDataObject *grid, paraconv_centering centering);
+vtkUnsignedCharArray *GhostsOf(vtkDataObject *grid, paraconv_centering centering);
+unsigned char HiddenBit(paraconv_centering centering);
+
+// "point array 'name'".
+std::string ArrayLabel(paraconv_centering centering, const std::string &name);
+
+// Describes blocks, and reads a ghost array again only when it has changed.
+class BlockReader {
+public:
+  // `inputTime` is when the input was last produced.
+  void Start(vtkMTimeType inputTime);
+  Block Read(const Leaf &leaf);
+
+private:
+  struct GhostSummary {
+    Box Owned{};
+    bool HasHidden = false;
+  };
+  GhostSummary Summarize(vtkDataObject *grid, paraconv_centering centering);
+
+  using Key = std::tuple<const void *, paraconv_centering, vtkMTimeType>;
+  std::map<Key, GhostSummary> Current;
+  std::map<Key, GhostSummary> Previous;
+  vtkMTimeType InputTime = 0;
+};
+
+} // namespace paraconv
+
+#endif

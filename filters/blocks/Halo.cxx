@@ -1,0 +1,136 @@
+#include "blocks/Halo.h"
+
+#include "blocks/Failure.h"
+
+#include <vtkDataObject.h>
+#include <vtkDataSetAttributes.h>
+#include <vtkUnsignedCharArray.h>
+
+namespace paraconv {
+namespace {
+
+uint64_t Mixed(uint64_t hash, uint64_t value) {
+  constexpr uint64_t goldenRatio = 0x9e3779b97f4a7c15;
+  hash = (hash ^ value) * goldenRatio;
+  return hash ^ (hash >> 32);
+}
+
+// Never 0, which means that nothing is kept.
+uint64_t VersionOf(vtkDataArray *array, vtkMTimeType time, const Box &box) {
+  uint64_t version = Mixed(Mixed(0, reinterpret_cast<uintptr_t>(array)), array->GetMTime());
+  version = Mixed(version, time);
+  for (int axis = 0; axis < 3; axis++)
+    version = Mixed(Mixed(version, box.begin[axis]), box.end[axis]);
+  return version | 1;
+}
+
+} // namespace
+
+Halo::Halo(const Layout &layout, paraconv_centering centering, int rank,
+           const std::function<std::vector<Box>(size_t)> &needsOf)
+    : Shape(layout), Centering(centering), NeedsGhosts(!layout.Covers(&Member::Owned, centering)),
+      HasGaps(this->NeedsGhosts && !layout.Covers(&Member::Held, centering)) {
+  for (const Member &member : layout.Members())
+    this->Pieces.push_back({member.Source->Rank, layout.Offered(member.Owned(), centering),
+                            layout.Offered(member.Held(), centering)});
+  if (this->Pieces.front().rank == this->Pieces.back().rank)
+    return;
+
+  std::vector<paraconv_need> needs;
+  for (size_t member = 0; member < this->Pieces.size(); member++)
+    for (const Box &box : needsOf(member))
+      needs.push_back({this->Pieces[member].rank, box});
+  paraconv_transfer *transfers = nullptr;
+  int64_t count = 0;
+  Call(paraconv_exchange_plan, this->Pieces.data(), static_cast<int64_t>(this->Pieces.size()),
+       needs.data(), static_cast<int64_t>(needs.size()), rank, &transfers, &count);
+  const std::unique_ptr<paraconv_transfer, Destroyer<paraconv_exchange_free>> owner(transfers);
+  this->Transfers.assign(transfers, transfers + count);
+}
+
+Field::Field(const Halo &halo, Local &local, const ArrayOf &arrayOf, paraconv_type type,
+             int components)
+    : Routes(halo), Type(type), Components(components) {
+  const std::vector<Member> &members = halo.Shape.Members();
+  for (size_t i = 0; i < members.size(); i++) {
+    if (!local.Has(members[i]))
+      continue;
+    // In situ, values change in place and often only the grid or its producer is marked modified.
+    vtkDataObject *grid = local.GridOf(members[i]);
+    this->AddBlock(i, arrayOf(grid), std::max(grid->GetMTime(), local.InputTime));
+  }
+  for (const paraconv_transfer &transfer : halo.Transfers)
+    this->AddTransfer(transfer, local);
+}
+
+void Field::AddBlock(size_t member, vtkDataArray *array, vtkMTimeType time) {
+  const paraconv_piece &piece = this->Routes.Pieces[member];
+  Views &held = this->Held[member];
+  Views &owned = this->Owned[member];
+  if (IsEmpty(piece.held))
+    return;
+  if (array) {
+    const ArrayViews views(array, this->Type, piece.held);
+    this->Arrays.push_back(views.Array);
+    held = views.List;
+  } else {
+    held = {ZeroView(this->Type, piece.held, this->Components)};
+  }
+  if (IsEmpty(piece.owned))
+    return;
+  for (const paraconv_view &view : held) {
+    owned.push_back(pc_view_crop(&view, &piece.owned));
+    owned.back().version = array ? VersionOf(array, time, piece.owned) : 0;
+  }
+}
+
+void Field::AddTransfer(const paraconv_transfer &transfer, Local &local) {
+  const bool incoming = transfer.to_rank == local.Rank;
+  const int64_t bytes = Volume(transfer.box) * this->Components * paraconv_type_size(this->Type);
+  const std::shared_ptr<char[]> buffer(new char[bytes]);
+  const paraconv_view view =
+      paraconv_dense_view(buffer.get(), this->Type, transfer.box, this->Components);
+  if (incoming)
+    this->Received.push_back(view);
+  else
+    Copy(this->Held.at(transfer.piece), view);
+  local.Messages.push_back(
+      {incoming ? transfer.from_rank : transfer.to_rank, incoming, bytes, buffer});
+}
+
+Views Field::Over(size_t member, const std::vector<Box> &boxes) const {
+  Views views;
+  const auto add = [&](const Views &candidates) {
+    for (const paraconv_view &view : candidates)
+      if (std::any_of(boxes.begin(), boxes.end(),
+                      [&](const Box &box) { return Meet(box, view.box); }))
+        views.push_back(view);
+  };
+  add(this->Owned.at(member));
+  for (const auto &[other, owned] : this->Owned)
+    if (other != member)
+      add(owned);
+  add(this->Received);
+  if (this->Routes.NeedsGhosts)
+    for (const auto &held : this->Held)
+      add(held.second);
+  return views;
+}
+
+std::vector<uint64_t> Field::Versions() const {
+  std::vector<uint64_t> versions;
+  for (const auto &owned : this->Owned)
+    if (!owned.second.empty())
+      versions.push_back(owned.second.front().version);
+  return versions;
+}
+
+Field::ArrayOf ArrayNamed(paraconv_centering centering, const std::string &name) {
+  return [=](vtkDataObject *grid) { return AttributesOf(grid, centering)->GetArray(name.c_str()); };
+}
+
+Field::ArrayOf GhostArray(paraconv_centering centering) {
+  return [=](vtkDataObject *grid) { return GhostsOf(grid, centering); };
+}
+
+} // namespace paraconv

@@ -1,0 +1,93 @@
+#include "pipeline/FilterSpec.h"
+
+#include "blocks/Failure.h"
+
+#include <vtkDataSetAttributes.h>
+
+namespace paraconv {
+namespace {
+
+// Calls visit(plan, centering) for points, cells or both, as the tasks have them. The extent of a
+// grid without tasks follows its points.
+template <class Visit>
+void ForEachPlan(const FilterSpec &spec, const Geometry &geometry, Visit visit) {
+  std::set<paraconv_centering> centerings;
+  for (const Task &task : spec.Tasks)
+    centerings.insert(task.Centering);
+  if (centerings.empty())
+    centerings.insert(PARACONV_POINTS);
+  for (const paraconv_centering centering : centerings) {
+    paraconv_plan_options options = spec.Options;
+    options.centering = centering;
+    visit(GridPlan(spec, geometry, options), centering);
+  }
+}
+
+} // namespace
+
+bool FilterSpec::Passes(paraconv_centering centering, const std::string &name) const {
+  return !this->PassedArrays || name == vtkDataSetAttributes::GhostArrayName() ||
+         (centering == PARACONV_POINTS && this->PassedArrays->count(name) > 0);
+}
+
+Kernel CreateKernel(paraconv_kernel_options options) {
+  options.struct_size = sizeof options;
+  paraconv_kernel *kernel = nullptr;
+  Call(paraconv_kernel_create, &options, &kernel);
+  return Kernel(kernel);
+}
+
+Kernel CreateCustomKernel(const std::vector<double> &weights, const Offset &size, bool normalize) {
+  paraconv_kernel_options options{};
+  options.shape = PARACONV_CUSTOM;
+  options.normalize = normalize;
+  options.weights = {weights.data(), {size[0], size[1], size[2]}, 3};
+  return CreateKernel(options);
+}
+
+GridPlan::GridPlan(const FilterSpec &spec, const Geometry &geometry,
+                   paraconv_plan_options options) {
+  options.struct_size = sizeof options;
+  options.domain = SamplesOf(geometry.Domain, options.centering, geometry.Domain);
+  for (int axis = 0; axis < 3; axis++) {
+    const std::vector<double> &coordinates = geometry.Coordinates[axis];
+    options.spacing[axis] = geometry.Spacing[axis];
+    options.coordinates[axis] = coordinates.size() > 1 ? coordinates.data() : nullptr;
+  }
+  std::copy(geometry.Direction.begin(), geometry.Direction.end(), options.direction);
+
+  paraconv_plan *plan = nullptr;
+  Call(paraconv_plan_create, spec.MakeKernel(options.domain).get(), &options, &plan);
+  this->Handle.reset(plan);
+  this->Description.struct_size = sizeof this->Description;
+  Call(paraconv_plan_describe, plan, &this->Description);
+}
+
+std::vector<Box> GridPlan::SourceBoxes(const Box &box) const {
+  std::array<Box, PARACONV_MAX_SOURCE_BOXES> boxes{};
+  int32_t count = 0;
+  if (!IsEmpty(box))
+    Call(paraconv_plan_source_boxes, this->Get(), &box, boxes.data(), &count);
+  return {boxes.begin(), boxes.begin() + count};
+}
+
+Box OutputDomain(const FilterSpec &spec, const Geometry &geometry) {
+  Box domain = geometry.Domain;
+  if (spec.Crops())
+    ForEachPlan(spec, geometry, [&](const GridPlan &plan, paraconv_centering centering) {
+      domain =
+          Intersection(domain, PointsAround(plan.Info().output_domain, centering, geometry.Domain));
+    });
+  return domain;
+}
+
+Box InputFor(const FilterSpec &spec, const Geometry &geometry, const Box &points) {
+  Box input = points;
+  ForEachPlan(spec, geometry, [&](const GridPlan &plan, paraconv_centering centering) {
+    for (const Box &box : plan.SourceBoxes(SamplesOf(points, centering, geometry.Domain)))
+      input = Hull(input, PointsAround(box, centering, geometry.Domain));
+  });
+  return input;
+}
+
+} // namespace paraconv

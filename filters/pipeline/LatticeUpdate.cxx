@@ -1,0 +1,199 @@
+#include "pipeline/LatticeUpdate.h"
+
+#include "blocks/Failure.h"
+
+#include <vtkDataSetAttributes.h>
+
+namespace paraconv {
+namespace {
+
+bool HasHidden(const Lattice &lattice, paraconv_centering centering) {
+  return std::any_of(lattice.Members.begin(), lattice.Members.end(),
+                     [&](const Member &member) { return member.Source->HasHidden[centering]; });
+}
+
+const unsigned char *HiddenFlag(paraconv_centering centering) {
+  static const std::array<unsigned char, 2> flags{HiddenBit(PARACONV_POINTS),
+                                                  HiddenBit(PARACONV_CELLS)};
+  return &flags[centering];
+}
+
+void WarnOfJob(const paraconv_report &job, const FilterSpec &spec, const Task &task,
+               Report &report) {
+  if (job.met_missing && spec.Options.missing == PARACONV_PROPAGATE)
+    report.Warn("The input has missing values (NaN), which spread over the kernel's box. To filter "
+                "around them, set Missing Values to Ignore or Fill.");
+  if (job.saturated)
+    report.Warn("Values of " + Quoted(task.Result) + " saturated at the limits of its integer " +
+                "type. Output Type Automatic keeps them.");
+  if (job.gpu_failed)
+    report.Warn(std::string("The GPU failed, so the CPU was used. ") + job.notes);
+}
+
+} // namespace
+
+LatticeUpdate::LatticeUpdate(const Lattice &lattice, const FilterSpec &spec,
+                             const std::vector<Window> &windows, Local &local, Report &report)
+    : Spec(spec), Here(local), Log(report), Shape(lattice, windows, [&](const Geometry &grid) {
+        return paraconv::OutputDomain(spec, grid);
+      }) {
+  std::array<std::set<std::string>, 2> replaced;
+  for (const Operands &operands : OperandsIn(lattice, spec)) {
+    this->CheckGrid();
+    this->Steps.push_back(this->PlanStep(operands));
+    for (const ResultKind &kind : this->Steps.back().Results)
+      replaced[operands.Work->Centering].insert(kind.Name);
+  }
+  this->Grids.emplace(this->Shape, spec, local, std::move(replaced));
+}
+
+void LatticeUpdate::CheckGrid() const {
+  if (this->Shape.Input().Kind() != GridKind::Curvilinear)
+    return;
+  if (this->Spec.WorldUnits)
+    throw Failure("World units need an image or a rectilinear grid: on a curvilinear grid a "
+                  "distance does not follow one axis. Set Units to Samples, or apply Resample To "
+                  "Image first. For NetCDF, set the reader's SphericalCoordinates=0.");
+  if (this->Spec.IsStress())
+    this->Log.Warn("The energy flux is left out on a curvilinear grid, where the strain does not "
+                   "follow the grid's axes.");
+}
+
+LatticeUpdate::Step LatticeUpdate::PlanStep(const Operands &operands) {
+  const paraconv_centering centering = operands.Work->Centering;
+  const Lattice &lattice = this->Shape.Input();
+  paraconv_plan_options options = this->Spec.Options;
+  options.centering = centering;
+  options.input_type = operands.InputType;
+  options.components = operands.Components;
+  options.weighted = operands.Weight != nullptr;
+  options.weight_type = operands.WeightType;
+  if (HasHidden(lattice, centering) || !this->Shape.Covers(&Member::Held, centering))
+    options.blank_bits = HiddenBit(centering);
+
+  Step step{operands, GridPlan(this->Spec, this->Shape.Grid(), options), {}, {}};
+  step.Results = ResultsOf(*operands.Work, step.Plan.Info(),
+                           operands.Inputs[0] ? operands.Inputs[0]->VtkType : VTK_VOID,
+                           operands.Components, lattice.Kind() != GridKind::Curvilinear);
+  const Box domain = this->Shape.Samples(this->Shape.Grid().Domain, centering);
+  for (int axis = 0; axis < 3; axis++)
+    if (this->Spec.Differentiates[axis] && Size(domain, axis) == 1)
+      this->Log.Warn(std::string("The derivative order along ") + "xyz"[axis] +
+                     " is ignored, because the grid is flat along that axis.");
+
+  // The reach of a kernel does not depend on the array, so one halo serves all of them.
+  if (!this->Halos[centering])
+    this->Halos[centering].emplace(this->Shape, centering, this->Here.Rank, [&](size_t member) {
+      return step.Plan.SourceBoxes(this->JobBox(member, centering));
+    });
+  for (const ArrayInfo *input : operands.Inputs)
+    step.Inputs.push_back(this->FieldNamed(input, operands.InputType));
+  step.Weight = this->FieldNamed(operands.Weight, operands.WeightType);
+  const ArrayInfo ghosts{vtkDataSetAttributes::GhostArrayName(), centering, VTK_UNSIGNED_CHAR, 1};
+  step.Blank = this->FieldNamed(options.blank_bits ? &ghosts : nullptr, PARACONV_UINT8);
+  return step;
+}
+
+const Field *LatticeUpdate::FieldNamed(const ArrayInfo *array, paraconv_type type) {
+  if (!array)
+    return nullptr;
+  const paraconv_centering centering = array->Centering;
+  const auto field = this->Fields.try_emplace(
+      {centering, array->Name, type}, this->Halos[centering].value(), this->Here,
+      ArrayNamed(centering, array->Name), type, array->Components);
+  return &field.first->second;
+}
+
+Box LatticeUpdate::JobBox(size_t member, paraconv_centering centering) const {
+  return this->Shape.Samples(this->Shape.Output(member).Held, centering);
+}
+
+std::vector<uint64_t> LatticeUpdate::Versions() const {
+  std::vector<uint64_t> all;
+  for (const auto &field : this->Fields)
+    for (const uint64_t version : field.second.Versions())
+      all.push_back(version);
+  return all;
+}
+
+int64_t LatticeUpdate::Values() const {
+  int64_t values = 0;
+  for (size_t i = 0; i < this->Shape.Members().size(); i++)
+    for (const Step &step : this->Steps)
+      if (this->Here.Has(this->Shape.Members()[i]))
+        values += Volume(this->JobBox(i, step.Arrays.Work->Centering)) * step.Arrays.Components;
+  return values;
+}
+
+Views LatticeUpdate::InputViews(const Step &step, size_t member,
+                                const std::vector<Box> &boxes) const {
+  const Box hull =
+      this->Shape.Samples(this->Shape.Input().Grid.Domain, step.Arrays.Work->Centering);
+  Views views;
+  int64_t first = 0;
+  for (size_t i = 0; i < step.Inputs.size(); i++) {
+    const Field *field = step.Inputs[i];
+    for (paraconv_view view :
+         field ? field->Over(member, boxes) : Views{ZeroView(step.Arrays.InputType, hull, 1)}) {
+      view.first_component += first;
+      views.push_back(view);
+    }
+    first += field ? step.Arrays.Inputs[i]->Components : 1;
+  }
+  return views;
+}
+
+void LatticeUpdate::ExecuteStep(const Step &step, size_t member, const RunJob &run,
+                                OutputPool &pool, vtkDataSet *output) const {
+  const Task &task = *step.Arrays.Work;
+  paraconv_job job{};
+  job.struct_size = sizeof job;
+  job.box = this->JobBox(member, task.Centering);
+  vtkDataObject *input = this->Here.GridOf(this->Shape.Members()[member]);
+  for (const ResultKind &kind : step.Results)
+    job.*kind.View =
+        DenseView(AddResult(kind, task, Volume(job.box), input, output, pool), job.box);
+  if (IsEmpty(job.box))
+    return;
+
+  const std::vector<Box> boxes = step.Plan.SourceBoxes(job.box);
+  Views inputs = this->InputViews(step, member, boxes);
+  Views weights = step.Weight ? step.Weight->Over(member, boxes) : Views{};
+  Views blanks = step.Blank ? step.Blank->Over(member, boxes) : Views{};
+  if (this->Halos[task.Centering].value().HasGaps) {
+    const Box hull = this->Shape.Samples(this->Shape.Input().Grid.Domain, task.Centering);
+    inputs.push_back(ZeroView(step.Arrays.InputType, hull, step.Arrays.Components));
+    if (step.Weight)
+      weights.push_back(ZeroView(step.Arrays.WeightType, hull, 1));
+    blanks.push_back(ConstantView(HiddenFlag(task.Centering), PARACONV_UINT8, hull, 1));
+  }
+  job.input = FieldOf(inputs);
+  job.weight = FieldOf(weights);
+  job.blank = FieldOf(blanks);
+  const paraconv_report report = run(step.Plan, job);
+  this->Log.AddJob(report, step.Plan.Info());
+  WarnOfJob(report, this->Spec, task, this->Log);
+}
+
+void LatticeUpdate::Execute(const RunJob &run, OutputPool &pool,
+                            std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const {
+  for (size_t i = 0; i < this->Shape.Members().size(); i++) {
+    const Member &member = this->Shape.Members()[i];
+    if (!this->Here.Has(member))
+      continue;
+    const auto output = this->Grids.value().NewGrid(i, pool, this->Log);
+    for (const Step &step : this->Steps)
+      this->ExecuteStep(step, i, run, pool, output);
+    SetActiveArrays(this->Spec, this->Here.GridOf(member), output);
+    outputs[member.Source->LeafIndex] = output;
+  }
+}
+
+void LatticeUpdate::AddEmptyResults(vtkDataSet *output, OutputPool &pool) const {
+  for (const Step &step : this->Steps)
+    for (const ResultKind &kind : step.Results)
+      AddResult(kind, *step.Arrays.Work, 0, output, output, pool);
+  SetActiveArrays(this->Spec, output, output);
+}
+
+} // namespace paraconv

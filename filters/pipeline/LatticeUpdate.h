@@ -1,0 +1,63 @@
+// Filters this rank's blocks of one lattice: plans and halos first, the engine's jobs after the
+// exchange.
+#ifndef PARACONV_FILTERS_LATTICE_UPDATE_H
+#define PARACONV_FILTERS_LATTICE_UPDATE_H
+
+#include "pipeline/Operands.h"
+#include "pipeline/OutputGrids.h"
+#include "pipeline/Results.h"
+
+namespace paraconv {
+
+// Runs one job, whose progress callback it sets.
+using RunJob = std::function<paraconv_report(const GridPlan &, paraconv_job)>;
+
+class LatticeUpdate {
+public:
+  // Adds what it sends and receives to `local`.
+  LatticeUpdate(const Lattice &lattice, const FilterSpec &spec, const std::vector<Window> &windows,
+                Local &local, Report &report);
+
+  const Box &OutputDomain() const { return this->Shape.OutputDomain(); }
+  std::vector<uint64_t> Versions() const;
+  // The values of all of this rank's results, to scale progress.
+  int64_t Values() const;
+
+  // Puts each local block's output at the index of its leaf.
+  void Execute(const RunJob &run, OutputPool &pool,
+               std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const;
+
+  // Gives an empty piece the results' arrays, which parallel writers look for on every rank.
+  void AddEmptyResults(vtkDataSet *output, OutputPool &pool) const;
+
+private:
+  struct Step {
+    Operands Arrays;
+    GridPlan Plan;
+    std::vector<ResultKind> Results;
+    std::vector<const Field *> Inputs; // nullptr is zero
+    const Field *Weight = nullptr;
+    const Field *Blank = nullptr;
+  };
+
+  void CheckGrid() const;
+  Step PlanStep(const Operands &operands);
+  const Field *FieldNamed(const ArrayInfo *array, paraconv_type type);
+  Box JobBox(size_t member, paraconv_centering centering) const;
+  Views InputViews(const Step &step, size_t member, const std::vector<Box> &boxes) const;
+  void ExecuteStep(const Step &step, size_t member, const RunJob &run, OutputPool &pool,
+                   vtkDataSet *output) const;
+
+  const FilterSpec &Spec;
+  Local &Here;
+  Report &Log;
+  Layout Shape;
+  std::array<std::optional<Halo>, 2> Halos;
+  std::map<std::tuple<paraconv_centering, std::string, paraconv_type>, Field> Fields;
+  std::vector<Step> Steps;
+  std::optional<OutputGrids> Grids;
+};
+
+} // namespace paraconv
+
+#endif

@@ -1,0 +1,145 @@
+#include "pipeline/Operands.h"
+
+#include "blocks/ArrayViews.h"
+#include "blocks/Failure.h"
+
+namespace paraconv {
+namespace {
+
+const ArrayInfo *FindAnywhere(const std::vector<Block> &blocks, paraconv_centering centering,
+                              const std::string &name) {
+  for (const Block &block : blocks)
+    if (const ArrayInfo *array = block.Find(centering, name))
+      return array;
+  return nullptr;
+}
+
+// A selector that was given a bare name still says "points", wherever the array is.
+paraconv_centering CenteringOf(const std::vector<Block> &blocks, paraconv_centering stated,
+                               const std::string &name) {
+  const auto other = stated == PARACONV_POINTS ? PARACONV_CELLS : PARACONV_POINTS;
+  return !FindAnywhere(blocks, stated, name) && FindAnywhere(blocks, other, name) ? other : stated;
+}
+
+const ArrayInfo &Require(const std::vector<Block> &blocks, paraconv_centering centering,
+                         const std::string &name) {
+  const ArrayInfo *array = FindAnywhere(blocks, centering, name);
+  if (!array)
+    throw Failure("The input has no " + ArrayLabel(centering, name) + ".");
+  return *array;
+}
+
+const std::string &FirstInput(const Task &task) {
+  return *std::find_if(task.Inputs.begin(), task.Inputs.end() - 1,
+                       [](const std::string &name) { return !name.empty(); });
+}
+
+void CheckWeight(const Task &task, const std::vector<Block> &blocks) {
+  const paraconv_centering centering = CenteringOf(blocks, task.WeightCentering, task.Weight);
+  const ArrayInfo &weight = Require(blocks, centering, task.Weight);
+  const std::string label = "The " + ArrayLabel(centering, task.Weight);
+  if (centering != task.Centering)
+    throw Failure(label + " cannot be the weight of the " +
+                  ArrayLabel(task.Centering, FirstInput(task)) +
+                  ": both must be point data, or both cell data.");
+  if (weight.Components != 1 || !TypeOf(weight.VtkType))
+    throw Failure(label + " cannot be a weight: that must be numeric and have one component.");
+}
+
+void CheckVelocity(const Task &task, const ArrayInfo &array) {
+  const std::string label = "The " + ArrayLabel(array.Centering, array.Name);
+  const std::string count = std::to_string(array.Components);
+  if (!array.Filterable)
+    throw Failure(label + " cannot be a velocity: it holds ids, flags or text.");
+  if (task.Inputs.size() > 1 && array.Components != 1)
+    throw Failure(label + " has " + count + " components, but a velocity component is a scalar.");
+  if (task.Inputs.size() == 1 && array.Components != 2 && array.Components != 3)
+    throw Failure(label + " is no velocity vector, which has 2 or 3 components, not " + count +
+                  ". For scalars, set Velocity Mode to Components.");
+}
+
+// Whether the task stays.
+bool Settle(Task &task, bool isStress, const std::vector<Block> &blocks) {
+  if (isStress)
+    task.Centering = CenteringOf(blocks, task.Centering, FirstInput(task));
+  for (const std::string &name : task.Inputs) {
+    if (name.empty())
+      continue;
+    const ArrayInfo &array = Require(blocks, task.Centering, name);
+    if (isStress)
+      CheckVelocity(task, array);
+    if (!array.Filterable)
+      return false;
+  }
+  if (!task.Weight.empty())
+    CheckWeight(task, blocks);
+  return true;
+}
+
+const ArrayInfo &RequireInAll(const Lattice &lattice, paraconv_centering centering,
+                              const std::string &name) {
+  const ArrayInfo *first = lattice.Members.front().Source->Find(centering, name);
+  for (const Member &member : lattice.Members) {
+    const ArrayInfo *array = member.Source->Find(centering, name);
+    if (!array || !first)
+      throw Failure("The " + ArrayLabel(centering, name) + " is missing from a block of the grid.",
+                    member.Source->Rank);
+    if (!TypeOf(array->VtkType) || TypeOf(array->VtkType) != TypeOf(first->VtkType) ||
+        array->Components != first->Components)
+      throw Failure("The " + ArrayLabel(centering, name) +
+                        " differs in type or number of components between the blocks of the grid.",
+                    member.Source->Rank);
+  }
+  return *first;
+}
+
+Operands OperandsOf(const Task &task, const Lattice &lattice, bool isStress) {
+  Operands operands;
+  operands.Work = &task;
+  std::set<paraconv_type> types;
+  for (const std::string &name : task.Inputs) {
+    const ArrayInfo *array = name.empty() ? nullptr : &RequireInAll(lattice, task.Centering, name);
+    operands.Inputs.push_back(array);
+    operands.Components += array ? array->Components : 1;
+    if (array)
+      types.insert(TypeOf(array->VtkType).value());
+  }
+  operands.InputType = types.size() == 1 ? *types.begin() : PARACONV_FLOAT64;
+  if (isStress && operands.Components == 2) {
+    operands.Inputs.push_back(nullptr);
+    operands.Components++;
+  }
+  if (!task.Weight.empty()) {
+    operands.Weight = &RequireInAll(lattice, task.Centering, task.Weight);
+    operands.WeightType = TypeOf(operands.Weight->VtkType).value();
+  }
+  return operands;
+}
+
+} // namespace
+
+void SettleTasks(FilterSpec &spec, const std::vector<Block> &blocks) {
+  std::vector<Task> tasks;
+  std::set<std::pair<paraconv_centering, std::string>> outputs;
+  for (Task task : spec.Tasks) {
+    if (!Settle(task, spec.IsStress(), blocks))
+      continue;
+    for (const std::string &name : {task.Result, task.Residual})
+      if (!name.empty() && !outputs.emplace(task.Centering, name).second)
+        throw Failure("Two results would be named " + Quoted(name) + ". Change Result Suffix.");
+    tasks.push_back(std::move(task));
+  }
+  spec.Tasks = std::move(tasks);
+}
+
+std::vector<Operands> OperandsIn(const Lattice &lattice, const FilterSpec &spec) {
+  std::vector<Operands> all;
+  for (const Task &task : spec.Tasks)
+    if (std::any_of(lattice.Members.begin(), lattice.Members.end(), [&](const Member &member) {
+          return member.Source->Find(task.Centering, FirstInput(task));
+        }))
+      all.push_back(OperandsOf(task, lattice, spec.IsStress()));
+  return all;
+}
+
+} // namespace paraconv

@@ -1,0 +1,131 @@
+#include "pipeline/PipelineKeys.h"
+
+#include "blocks/ArrayViews.h"
+#include "blocks/Failure.h"
+
+#include <vtkAlgorithm.h>
+#include <vtkDataSetAttributes.h>
+#include <vtkImageData.h>
+#include <vtkInformation.h>
+#include <vtkInformationExecutivePortKey.h>
+#include <vtkMultiProcessController.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+
+namespace paraconv {
+namespace {
+
+using Keys = vtkStreamingDemandDrivenPipeline;
+
+void SetExtent(vtkInformation *information, vtkInformationIntegerVectorKey *key, const Box &box) {
+  information->Set(key, ExtentOf(box).data(), 6);
+}
+
+// Resample To Image learns its spacing from its input's bounds, and until then repeats the input's.
+bool IsResampled(vtkInformation *port) {
+  vtkExecutive *producer = vtkExecutive::PRODUCER()->GetExecutive(port);
+  while (producer && !producer->GetAlgorithm()->IsA("vtkResampleToImage")) {
+    const bool hasInput =
+        producer->GetNumberOfInputPorts() > 0 && producer->GetNumberOfInputConnections(0) > 0;
+    producer = hasInput ? producer->GetInputExecutive(0, 0) : nullptr;
+  }
+  return producer != nullptr;
+}
+
+bool TellsSpacing(vtkInformation *input) {
+  return vtkImageData::GetData(input) && input->Has(vtkDataObject::SPACING()) &&
+         !IsResampled(input);
+}
+
+} // namespace
+
+Box WholeExtentOf(vtkInformation *port) {
+  const bool has = port->Has(Keys::WHOLE_EXTENT()) && IsStructured(vtkDataObject::GetData(port));
+  return has ? PointsOf(port->Get(Keys::WHOLE_EXTENT())) : Box{};
+}
+
+Geometry ForeseenGeometry(vtkInformation *input, const FilterSpec &spec) {
+  Geometry geometry;
+  geometry.Domain = WholeExtentOf(input);
+  const bool hasSpacing = TellsSpacing(input);
+  if (IsEmpty(geometry.Domain) || (spec.WorldUnits && !hasSpacing))
+    throw Failure("The grid is not known before its data.");
+  if (hasSpacing)
+    input->Get(vtkDataObject::SPACING(), geometry.Spacing.data());
+  return geometry;
+}
+
+Geometry LikelyGeometry(vtkInformation *input, const FilterSpec &spec) {
+  vtkDataObject *last = vtkDataObject::GetData(input);
+  if (!spec.WorldUnits || TellsSpacing(input) || !IsStructured(last) || IsEmpty(PointsOf(last)))
+    return ForeseenGeometry(input, spec);
+  Geometry geometry;
+  geometry.Domain = WholeExtentOf(input);
+  if (auto *image = vtkImageData::SafeDownCast(last))
+    image->GetSpacing(geometry.Spacing.data());
+  const Block block = BlockReader().Read({last, "", false});
+  for (int axis = 0; axis < 3; axis++)
+    if (const std::vector<double> &at = block.Coordinates[axis]; at.size() > 1)
+      geometry.Spacing[axis] = (at.back() - at.front()) / static_cast<double>(at.size() - 1);
+  return geometry;
+}
+
+bool IsCollective(vtkInformation *output, vtkMultiProcessController *controller) {
+  const int ranks = controller ? controller->GetNumberOfProcesses() : 1;
+  return ranks > 1 && output->Get(Keys::UPDATE_NUMBER_OF_PIECES()) == ranks;
+}
+
+Window WindowOf(vtkInformation *output, const Box &announced, bool collective) {
+  Window window;
+  const int pieces = output->Get(Keys::UPDATE_NUMBER_OF_PIECES());
+  if (pieces > 1)
+    window.GhostLayers = std::max(0, output->Get(Keys::UPDATE_NUMBER_OF_GHOST_LEVELS()));
+  if (pieces > 1 && !collective) {
+    window.Piece = output->Get(Keys::UPDATE_PIECE_NUMBER());
+    window.Pieces = pieces;
+  }
+  if (!output->Has(Keys::UPDATE_EXTENT()))
+    return window;
+  const Box asked = PointsOf(output->Get(Keys::UPDATE_EXTENT()));
+  if (!IsEmpty(asked) && !Contains(asked, announced) && !Contains(asked, WholeExtentOf(output)))
+    window.SubExtent = asked;
+  return window;
+}
+
+void AskFor(vtkInformation *input, const Box &points) {
+  if (input->Has(Keys::WHOLE_EXTENT()))
+    SetExtent(input, Keys::UPDATE_EXTENT(),
+              IsEmpty(points) ? PointsOf(input->Get(Keys::WHOLE_EXTENT())) : points);
+  else
+    input->Remove(Keys::UPDATE_EXTENT());
+}
+
+void AskForOnePiece(vtkInformation *input) {
+  input->Set(Keys::UPDATE_PIECE_NUMBER(), 0);
+  input->Set(Keys::UPDATE_NUMBER_OF_PIECES(), 1);
+  input->Set(Keys::UPDATE_NUMBER_OF_GHOST_LEVELS(), 0);
+}
+
+void AnnounceScalars(vtkInformation *input, vtkInformation *output, const FilterSpec &spec) {
+  vtkInformation *scalars = vtkDataObject::GetActiveFieldInformation(
+      input, vtkDataObject::FIELD_ASSOCIATION_POINTS, vtkDataSetAttributes::SCALARS);
+  if (!scalars || spec.Tasks.empty() || spec.Tasks[0].Centering != PARACONV_POINTS)
+    return;
+  const int inputType = scalars->Get(vtkDataObject::FIELD_ARRAY_TYPE());
+  // The result's type depends on neither the kernel nor the grid.
+  FilterSpec identity;
+  identity.MakeKernel = [](const Box &) { return CreateCustomKernel({1}, {1, 1, 1}, false); };
+  Geometry point;
+  point.Domain = {{0, 0, 0}, {1, 1, 1}};
+  paraconv_plan_options options{};
+  options.input_type = TypeOf(inputType).value_or(PARACONV_FLOAT64);
+  options.output_type = spec.Options.output_type;
+  const paraconv_type type = GridPlan(identity, point, options).Info().result_type;
+  vtkDataObject::SetPointDataActiveScalarInfo(
+      output, type == options.input_type ? inputType : VtkTypeOf(type), spec.IsStress() ? 1 : -1);
+}
+
+void SetWholeExtent(vtkInformation *output, const Box &points) {
+  SetExtent(output, Keys::WHOLE_EXTENT(), points);
+}
+
+} // namespace paraconv

@@ -1,0 +1,43 @@
+// What one rank did in an update: its line of ConvolutionReport, and its warnings.
+#ifndef PARACONV_FILTERS_REPORT_H
+#define PARACONV_FILTERS_REPORT_H
+
+#include "blocks/Ranks.h"
+
+#include <paraconv.h>
+
+#include <chrono>
+#include <set>
+
+namespace paraconv {
+
+class Report {
+public:
+  using Clock = std::chrono::steady_clock;
+
+  void Warn(const std::string &warning) { this->WarningSet.insert(warning); }
+  void AddJob(const paraconv_report &job, const paraconv_plan_info &plan);
+  void AddExchange(const std::vector<Message> &messages, Clock::duration time);
+
+  std::string Line(int rank, const std::string &host) const;
+  const std::set<std::string> &Warnings() const { return this->WarningSet; }
+
+private:
+  Clock::time_point Start = Clock::now();
+  Clock::duration ExchangeTime{};
+  std::set<std::string> WarningSet;
+  std::set<std::string> Devices;
+  std::set<std::string> Methods;
+  std::set<std::string> Notes;
+  std::array<int64_t, 3> Taps{};
+  std::array<int64_t, 3> HaloDepth{};
+  int32_t Threads = 0;
+  int64_t Tiles = 0;
+  int64_t Uploaded = 0;
+  int64_t Received = 0;
+  int64_t Sent = 0;
+};
+
+} // namespace paraconv
+
+#endif

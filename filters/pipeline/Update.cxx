@@ -1,0 +1,315 @@
+#include "pipeline/Update.h"
+
+#include "blocks/Failure.h"
+#include "pipeline/LatticeUpdate.h"
+
+#include <vtkCompositeDataIterator.h>
+#include <vtkCompositeDataSet.h>
+#include <vtkFieldData.h>
+#include <vtkNew.h>
+#include <vtkStringArray.h>
+
+#include <deque>
+
+namespace paraconv {
+namespace {
+
+// What a rank tells the others before the work.
+struct Inventory {
+  RankHost Host;
+  Window Asked;
+  Box WholeExtent{};
+  bool IsComposite = false;
+  std::string Unstructured; // the class of a leaf that cannot be filtered
+  std::vector<Block> Blocks;
+
+  template <class Archive>
+  void Visit(Archive &archive) {
+    archive(this->Host, this->Asked, this->WholeExtent, this->IsComposite, this->Unstructured,
+            this->Blocks);
+  }
+};
+
+// And after it.
+struct Summary {
+  std::string Line;
+  std::vector<std::string> Warnings;
+
+  template <class Archive>
+  void Visit(Archive &archive) {
+    archive(this->Line, this->Warnings);
+  }
+};
+
+// Scales the progress of one job to that of the whole update.
+struct JobProgress {
+  const std::function<bool(double)> &Notify;
+  double Done = 0;
+  double Share = 0;
+
+  static int Call(void *user, double fraction) noexcept {
+    const auto &self = *static_cast<JobProgress *>(user);
+    return self.Notify(self.Done + self.Share * fraction) ? 0 : 1;
+  }
+};
+
+// A serial reader may leave the other ranks the whole extent without any array.
+void DropHollowCopies(std::vector<Block> &blocks) {
+  Box filled{};
+  for (const Block &block : blocks)
+    if (!block.Arrays.empty() && Volume(block.Held) > Volume(filled))
+      filled = block.Held;
+  const auto isHollow = [&](const Block &block) {
+    return block.Arrays.empty() && Same(block.Held, filled);
+  };
+  blocks.erase(std::remove_if(blocks.begin(), blocks.end(), isHollow), blocks.end());
+}
+
+class Updater {
+public:
+  Updater(const Ranks &ranks, Request request, Resources &resources, vtkDataObject *input)
+      : Group(ranks), Order(std::move(request)), Kept(resources), Input(input) {}
+
+  Outcome Run(vtkDataObject *output);
+
+private:
+  Inventory TakeInventory();
+  void Merge(std::vector<Inventory> inventories);
+  void CheckBlocks();
+  void PlanLattices();
+  void PrepareEngine();
+  void Execute();
+  void PassOtherLeaves();
+  bool IsInStreamedPiece(size_t leaf) const;
+  void Publish(vtkDataObject *output, const std::vector<Summary> &summaries) const;
+
+  const Ranks &Group;
+  Request Order;
+  Resources &Kept;
+  vtkDataObject *Input;
+  Report Log;
+  Local Here;
+  std::string Host;
+  std::string Unstructured;
+  bool IsComposite = false;
+  bool AgreeOnWholeExtent = true;
+  std::vector<Window> Windows;
+  std::vector<Block> Blocks;
+  std::vector<Lattice> Lattices;
+  std::deque<LatticeUpdate> Updates;
+  std::vector<vtkSmartPointer<vtkDataObject>> Outputs; // one for each leaf
+};
+
+Inventory Updater::TakeInventory() {
+  this->Here.Rank = this->Group.Rank();
+  this->Here.Leaves = LeavesOf(this->Input);
+  this->Here.InputTime = this->Input->GetUpdateTime();
+  this->Kept.Reader.Start(this->Here.InputTime);
+
+  Inventory inventory{ThisHost(), this->Order.Asked, this->Order.WholeExtent, false, "", {}};
+  this->Host = inventory.Host.Host;
+  inventory.IsComposite = vtkCompositeDataSet::SafeDownCast(this->Input) != nullptr;
+  // A streamed piece of a composite is a share of its blocks. AMR boxes have no room for ghosts.
+  if (inventory.IsComposite)
+    inventory.Asked = {{}, 0, 1, IsAmr(this->Input) ? 0 : this->Order.Asked.GhostLayers, {}};
+  for (size_t i = 0; i < this->Here.Leaves.size(); i++) {
+    const Leaf &leaf = this->Here.Leaves[i];
+    if (!IsStructured(leaf.Data)) {
+      inventory.Unstructured = leaf.Data->GetClassName();
+    } else if (!IsEmpty(PointsOf(leaf.Data))) {
+      inventory.Blocks.push_back(this->Kept.Reader.Read(leaf));
+      inventory.Blocks.back().Rank = this->Here.Rank;
+      inventory.Blocks.back().LeafIndex = static_cast<int>(i);
+    }
+  }
+  return inventory;
+}
+
+void Updater::Merge(std::vector<Inventory> inventories) {
+  std::vector<RankHost> processes;
+  for (Inventory &inventory : inventories) {
+    processes.push_back(std::move(inventory.Host));
+    this->Windows.push_back(inventory.Asked);
+    this->IsComposite |= inventory.IsComposite;
+    this->AgreeOnWholeExtent &= Same(inventory.WholeExtent, this->Order.WholeExtent);
+    if (this->Unstructured.empty())
+      this->Unstructured = inventory.Unstructured;
+    std::move(inventory.Blocks.begin(), inventory.Blocks.end(), std::back_inserter(this->Blocks));
+  }
+  if (!this->IsComposite)
+    DropHollowCopies(this->Blocks);
+  if (processes.size() > 1) {
+    this->Kept.Processes = std::move(processes);
+    this->Kept.Rank = this->Here.Rank;
+  }
+}
+
+void Updater::CheckBlocks() {
+  if (!this->Unstructured.empty()) {
+    const std::string reason = "Convolution needs an image, a rectilinear or a curvilinear grid, "
+                               "but the input has a " +
+                               this->Unstructured + ". Apply Resample To Image first.";
+    if (this->Blocks.empty())
+      throw Failure(reason);
+    this->Log.Warn(reason + " Such blocks are passed on unfiltered.");
+  }
+  if (IsAmr(this->Input) && this->Order.Spec.Crops())
+    throw Failure("Crop would break the boxes of an AMR data set. Choose another boundary.");
+  if (this->Blocks.empty())
+    return;
+  SettleTasks(this->Order.Spec, this->Blocks);
+  if (this->Order.Spec.Tasks.empty())
+    this->Log.Warn("No array is selected that can be filtered.");
+}
+
+void Updater::PlanLattices() {
+  this->Lattices = FindLattices(this->Blocks, !this->IsComposite);
+  if (this->Lattices.size() > 1)
+    this->Log.Warn("The blocks do not tile one lattice. They form " +
+                   std::to_string(this->Lattices.size()) +
+                   " grids, and each is filtered alone, with the boundary rule at its own edges.");
+  // Indices in a request mean nothing across separate grids.
+  for (Window &window : this->Windows)
+    if (this->Lattices.size() > 1)
+      window = {{}, 0, 1, window.GhostLayers, {}};
+  for (const Lattice &lattice : this->Lattices)
+    if (!this->IsComposite ||
+        std::any_of(lattice.Members.begin(), lattice.Members.end(),
+                    [&](const Member &member) { return this->Here.Has(member); }))
+      this->Updates.emplace_back(lattice, this->Order.Spec, this->Windows, this->Here, this->Log);
+}
+
+void Updater::PrepareEngine() {
+  paraconv_context_options options = this->Order.Device;
+  options.struct_size = sizeof options;
+  if (!this->Kept.Processes.empty())
+    ShareHost(this->Kept.Processes, this->Kept.Rank, options);
+  if (this->Kept.Engine) {
+    Call(paraconv_context_configure, this->Kept.Engine.get(), &options);
+  } else {
+    paraconv_context *context = nullptr;
+    Call(paraconv_context_create, &options, &context);
+    this->Kept.Engine.reset(context);
+  }
+  std::vector<uint64_t> versions;
+  for (const LatticeUpdate &update : this->Updates)
+    for (const uint64_t version : update.Versions())
+      versions.push_back(version);
+  Call(paraconv_context_keep_only, this->Kept.Engine.get(), versions.data(),
+       static_cast<int64_t>(versions.size()));
+}
+
+void Updater::Execute() {
+  this->PrepareEngine();
+  int64_t values = 0;
+  for (const LatticeUpdate &update : this->Updates)
+    values += update.Values();
+  JobProgress progress{this->Order.Progress};
+  const RunJob run = [&](const GridPlan &plan, paraconv_job job) {
+    if (!this->Order.Progress(progress.Done))
+      throw Cancelled();
+    progress.Share =
+        static_cast<double>(Volume(job.box) * job.result.components) / static_cast<double>(values);
+    job.progress = JobProgress::Call;
+    job.progress_user = &progress;
+    paraconv_report report{};
+    report.struct_size = sizeof report;
+    Call(paraconv_execute, this->Kept.Engine.get(), plan.Get(), &job, &report);
+    progress.Done += progress.Share;
+    return report;
+  };
+  this->Outputs.resize(this->Here.Leaves.size());
+  for (const LatticeUpdate &update : this->Updates)
+    update.Execute(run, this->Kept.Pool, this->Outputs);
+  this->PassOtherLeaves();
+}
+
+void Updater::PassOtherLeaves() {
+  for (size_t i = 0; i < this->Outputs.size(); i++) {
+    if (this->Outputs[i])
+      continue;
+    vtkDataObject *leaf = this->Here.Leaves[i].Data;
+    this->Outputs[i] = vtk::TakeSmartPointer(leaf->NewInstance());
+    if (IsStructured(leaf) && !IsEmpty(PointsOf(leaf)))
+      this->Outputs[i]->GetFieldData()->ShallowCopy(leaf->GetFieldData());
+    else
+      this->Outputs[i]->ShallowCopy(leaf);
+    if (this->IsComposite || this->Updates.empty())
+      continue;
+    auto *empty = vtkDataSet::SafeDownCast(this->Outputs[i]);
+    RemoveUnpassed(this->Order.Spec, empty);
+    this->Updates.front().AddEmptyResults(empty, this->Kept.Pool);
+  }
+}
+
+bool Updater::IsInStreamedPiece(size_t leaf) const {
+  const Window &asked = this->Order.Asked;
+  return leaf * asked.Pieces / this->Outputs.size() == static_cast<size_t>(asked.Piece);
+}
+
+void Updater::Publish(vtkDataObject *output, const std::vector<Summary> &summaries) const {
+  if (auto *input = vtkCompositeDataSet::SafeDownCast(this->Input)) {
+    auto *composite = vtkCompositeDataSet::SafeDownCast(output);
+    composite->CopyStructure(input);
+    composite->GetFieldData()->ShallowCopy(input->GetFieldData());
+    const auto iterator = vtk::TakeSmartPointer(input->NewIterator());
+    size_t leaf = 0;
+    for (iterator->InitTraversal(); !iterator->IsDoneWithTraversal();
+         iterator->GoToNextItem(), leaf++)
+      if (this->IsInStreamedPiece(leaf))
+        composite->SetDataSet(iterator, this->Outputs.at(leaf));
+  } else {
+    output->ShallowCopy(this->Outputs.at(0));
+  }
+  const vtkNew<vtkStringArray> report;
+  report->SetName("ConvolutionReport");
+  for (const Summary &summary : summaries)
+    report->InsertNextValue(summary.Line);
+  output->GetFieldData()->AddArray(report);
+}
+
+Outcome Updater::Run(vtkDataObject *output) {
+  Inventory inventory;
+  this->Group.Together([&] { inventory = this->TakeInventory(); });
+  std::vector<Inventory> inventories = this->Group.Gather(std::move(inventory));
+  this->Group.Together([&] {
+    this->Merge(std::move(inventories));
+    this->CheckBlocks();
+    this->PlanLattices();
+  });
+
+  const auto start = Report::Clock::now();
+  this->Group.Exchange(this->Here.Messages);
+  this->Log.AddExchange(this->Here.Messages, Report::Clock::now() - start);
+
+  Summary summary;
+  this->Group.Together([&] {
+    for (Message &message : this->Here.Messages)
+      if (!message.Incoming)
+        message.Data.reset();
+    this->Execute();
+    summary = {this->Log.Line(this->Here.Rank, this->Host),
+               {this->Log.Warnings().begin(), this->Log.Warnings().end()}};
+  });
+  const std::vector<Summary> summaries = this->Group.Gather(std::move(summary));
+
+  Outcome outcome;
+  this->Group.Together([&] {
+    for (const Summary &each : summaries)
+      outcome.Warnings.insert(each.Warnings.begin(), each.Warnings.end());
+    this->Publish(output, summaries);
+  });
+  if (!this->IsComposite && this->Lattices.size() == 1 && this->AgreeOnWholeExtent &&
+      Contains(this->Order.WholeExtent, this->Lattices[0].Grid.Domain))
+    outcome.OutputDomain = this->Updates.front().OutputDomain();
+  return outcome;
+}
+
+} // namespace
+
+Outcome Update(const Ranks &ranks, Request request, Resources &resources, vtkDataObject *input,
+               vtkDataObject *output) {
+  return Updater(ranks, std::move(request), resources, input).Run(output);
+}
+
+} // namespace paraconv
