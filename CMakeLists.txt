@@ -4,6 +4,7 @@ project(ParaConv VERSION 0.1.0 LANGUAGES C
 
 option(PARACONV_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(PARACONV_PLUGIN "Build the ParaView plugin where ParaView is found" ON)
+option(PARACONV_MPI "Build libparaconv_mpi where MPI is found" ON)
 option(PARACONV_TESTS "Build the tests" ON)
 option(PARACONV_WERROR "Treat warnings as errors" OFF)
 set(PARACONV_SANITIZE "" CACHE STRING "Sanitizers for C and C++, such as address,undefined")
@@ -39,6 +40,9 @@ endif()
 
 include(cuda/Detect.cmake)
 add_subdirectory(core)
+if(PARACONV_MPI)
+  add_subdirectory(mpi)
+endif()
 
 if(PARACONV_PLUGIN)
   enable_language(CXX)

@@ -4,6 +4,11 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS paraconv EXPORT ParaConvTargets)
 install(DIRECTORY core/include/ TYPE INCLUDE)
+if(TARGET paraconv_mpi) # exported apart, so that other users need no MPI
+  install(TARGETS paraconv_mpi EXPORT ParaConvMpiTargets)
+  install(DIRECTORY mpi/include/ TYPE INCLUDE)
+  install(EXPORT ParaConvMpiTargets NAMESPACE ParaConv:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/ParaConv)
+endif()
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs/ TYPE DOC)
 

@@ -10,7 +10,15 @@ target_link_libraries(paraconv_internal PUBLIC Threads::Threads m)
 set_target_properties(paraconv_internal PROPERTIES C_VISIBILITY_PRESET hidden)
 paraconv_warnings(paraconv_internal)
 # A sum must round alike in a vector loop and in its tail, so only the code decides what is fused.
-target_compile_options(paraconv_internal PRIVATE $<$<COMPILE_LANGUAGE:C>:-ffp-contract=off -fno-math-errno>)
+target_compile_options(paraconv_internal PRIVATE $<$<COMPILE_LANGUAGE:C>:-ffp-contract=off -fno-math-errno -fno-trapping-math>)
+
+# Each file in operations/ is an operation of that name.
+file(GLOB operations CONFIGURE_DEPENDS operations/*.c)
+list(TRANSFORM operations REPLACE "^.*/(.*)\\.c$" "VISIT(\\1)" OUTPUT_VARIABLE visits)
+list(JOIN visits " " visits)
+file(CONFIGURE OUTPUT operation_list.h CONTENT "#define PC_EACH_OPERATION(VISIT) ${visits}\n")
+target_include_directories(paraconv_internal PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+file(GLOB files_with_maps CONFIGURE_DEPENDS operations/*.c program/program.c program/masked_filter.c program/masked_moments.c)
 
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)

@@ -130,7 +130,11 @@ static paraconv_status take_flags(pc_lane *lane, int32_t *flags, paraconv_error 
   return PARACONV_OK;
 }
 
-static const pc_backend_table TABLE = {.destroy = destroy,
+static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_HOST,
+                                       .modest_bytes = INT64_C(448) << 20,
+                                       .most_plane_values = INT64_MAX,
+                                       .fft_factor = 5,
+                                       .destroy = destroy,
                                        .begin = begin,
                                        .end = end,
                                        .share = share,
@@ -139,22 +143,22 @@ static const pc_backend_table TABLE = {.destroy = destroy,
                                        .tile_shape = tile_shape,
                                        .fork = fork_lanes,
                                        .join = join,
+                                       .lower = pc_cpu_lower,
                                        .why_no_fft = pc_cpu_why_no_fft,
                                        .prepare_fft = pc_cpu_prepare_fft,
                                        .copy = copy,
                                        .scan = pc_cpu_scan,
-                                       .load = pc_cpu_load,
+                                       .map = pc_cpu_map,
                                        .convolve = pc_cpu_convolve,
                                        .scale = pc_cpu_scale,
-                                       .store = pc_cpu_store,
+                                       .moments = pc_cpu_moments,
                                        .take_flags = take_flags};
 
 paraconv_status pc_cpu_create(pc_pool *pool, pc_backend **backend, paraconv_error *error) {
   pc_cpu *cpu = calloc(1, sizeof *cpu);
   if (!cpu)
     return PC_NO_MEMORY(error, "the CPU back end");
-  cpu->base =
-      (pc_backend){.table = &TABLE, .memory = PARACONV_MEMORY_HOST, .gpu = -1, .pool = pool};
+  cpu->base = (pc_backend){.table = &TABLE, .gpu = -1, .pool = pool};
   pc_row_sums usable[PC_INSTRUCTION_SETS];
   pc_usable_row_sums(usable);
   cpu->sums = usable[0];

@@ -3,8 +3,8 @@
  * Buffers are on the stack and sized by the kernel: at most 160 KiB, for the most taps.
  * Expects REAL, WIDE (a type for long totals) and TYPED(name), and undefines them. */
 
-static void TYPED(convert)(const pc_array *array, int64_t offset, int64_t length,
-                           REAL *restrict out) {
+PC_VECTORISED void TYPED(pc_cpu_convert)(const pc_array *array, int64_t offset, int64_t length,
+                                         REAL *restrict out) {
   const int64_t stride = array->stride[0];
   switch (array->type) {
 #define CONVERT_CASE(name, T) \
@@ -26,7 +26,8 @@ static void TYPED(convert)(const pc_array *array, int64_t offset, int64_t length
 void TYPED(pc_cpu_read)(const pc_sampler *sampler, pc_segment segment, int component, REAL *out) {
   const pc_array *array = &sampler->array;
   const pc_axis_map *map = &sampler->map[0];
-  const pc_image y = pc_map(&sampler->map[1], segment.y), z = pc_map(&sampler->map[2], segment.z);
+  const pc_image y = pc_look_up(&sampler->map[1], segment.y),
+                 z = pc_look_up(&sampler->map[2], segment.z);
   const int64_t row = pc_offset(array, 0, y.index, z.index) + component * array->component_stride;
   const int64_t start = map->start + segment.x;
   const int64_t first = pc_min(pc_max(map->begin - start, 0), segment.length);
@@ -34,12 +35,12 @@ void TYPED(pc_cpu_read)(const pc_sampler *sampler, pc_segment segment, int compo
   const int marks = y.marks + z.marks;
   const REAL wall = (REAL)sampler->wall;
   if (first < last)
-    TYPED(convert)
+    TYPED(pc_cpu_convert)
   (array, row + (start + first - map->begin) * array->stride[0], last - first, out + first);
   for (int64_t i = first; marks && i < last; i++)
     out[i] = PC_PADDED(out[i], marks, wall);
   for (int64_t i = first ? 0 : last; i < segment.length; i = i + 1 == first ? last : i + 1) {
-    const pc_image x = pc_map(map, segment.x + i);
+    const pc_image x = pc_look_up(map, segment.x + i);
     out[i] =
         PC_PADDED((REAL)pc_read(array, row + x.index * array->stride[0]), x.marks + marks, wall);
   }
@@ -87,8 +88,8 @@ static void TYPED(across_rows)(const pc_cpu *cpu, const pc_convolution *job, pc_
   const int axis = job->taps[1].weights ? 1 : 2;
   const pc_array *array = &job->in.array;
   const int64_t along = axis == 1 ? at.y : at.z;
-  const int64_t other = pc_map(&job->in.map[3 - axis], axis == 1 ? at.z : at.y).index;
-  const REAL *origin = (const REAL *)array->data + pc_map(&job->in.map[0], at.x).index +
+  const int64_t other = pc_look_up(&job->in.map[3 - axis], axis == 1 ? at.z : at.y).index;
+  const REAL *origin = (const REAL *)array->data + pc_look_up(&job->in.map[0], at.x).index +
                        other * array->stride[3 - axis] + component * array->component_stride;
   const TYPED(span) span = TYPED(span_at)(&job->taps[axis], along);
   const REAL *rows[span.count];
@@ -96,7 +97,7 @@ static void TYPED(across_rows)(const pc_cpu *cpu, const pc_convolution *job, pc_
   WIDE walls = 0;
   int count = 0;
   for (int k = 0; k < span.count; k++) {
-    const pc_image row = pc_map(&job->in.map[axis], along + span.first + k);
+    const pc_image row = pc_look_up(&job->in.map[axis], along + span.first + k);
     if (row.marks)
       walls += (WIDE)span.weights[k] * PC_PADDED(0, row.marks, 1);
     if (pc_is_outside(row.marks) || pc_is_constant(row.marks))

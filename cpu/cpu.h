@@ -42,15 +42,25 @@ paraconv_status pc_cpu_for_segments(pc_lane *lane, const int64_t size[3], int64_
                                     pc_segment_function function, const void *argument,
                                     paraconv_error *error);
 
+/* `length` values along x, from `offset` on. */
+void pc_cpu_convert_float(const pc_array *array, int64_t offset, int64_t length,
+                          float *restrict out);
+void pc_cpu_convert_double(const pc_array *array, int64_t offset, int64_t length,
+                           double *restrict out);
+
 /* A segment of one component of the padded field. */
 void pc_cpu_read_float(const pc_sampler *sampler, pc_segment segment, int component, float *out);
 void pc_cpu_read_double(const pc_sampler *sampler, pc_segment segment, int component, double *out);
 
+/* The flags of a segment of a view of reals. */
+int pc_cpu_scan_segment(const pc_cpu *cpu, const void *view, pc_segment at);
+
+void pc_cpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft);
 paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_error *error);
-paraconv_status pc_cpu_load(pc_lane *lane, const pc_load_stage *stage, paraconv_error *error);
+paraconv_status pc_cpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
 paraconv_status pc_cpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
                              const void *factors, paraconv_error *error);
-paraconv_status pc_cpu_store(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error);
+paraconv_status pc_cpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error);
 paraconv_status pc_cpu_convolve(pc_lane *lane, const pc_convolution *convolution,
                                 paraconv_error *error);
 

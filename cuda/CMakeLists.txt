@@ -2,6 +2,12 @@
 find_package(CUDAToolkit 12 REQUIRED GLOBAL)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cu)
+# nvcc compiles the maps from the C files that hold them.
+foreach(file IN LISTS files_with_maps)
+  cmake_path(GET file STEM name)
+  file(CONFIGURE OUTPUT maps/${name}.cu CONTENT "#include \"map.cuh\"\n#include \"${file}\"\n")
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/maps/${name}.cu)
+endforeach()
 add_library(paraconv_cuda OBJECT ${sources})
 target_include_directories(paraconv_cuda PRIVATE . ../core ../core/include)
 target_include_directories(paraconv_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

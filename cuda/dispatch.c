@@ -1,4 +1,4 @@
-/* From the engine's stages and convolutions to the kernels that run them. */
+/* From the engine's calls to the kernels that run them. */
 #include "gpu.h"
 
 #include "base/view.h"
@@ -60,11 +60,10 @@ paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_e
   return PARACONV_OK;
 }
 
-paraconv_status pc_gpu_load(pc_lane *lane, const pc_load_stage *stage, paraconv_error *error) {
+paraconv_status pc_gpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  PC_CUDA(pc_launch_load(&queue, stage, lane->flags));
-  return PARACONV_OK;
+  return pc_cuda_status(call->map->kernel->launch(&queue, call, lane->flags), "a map", error);
 }
 
 paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
@@ -77,10 +76,10 @@ paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
   return PARACONV_OK;
 }
 
-paraconv_status pc_gpu_store(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error) {
+paraconv_status pc_gpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  PC_CUDA(pc_launch_store(&queue, stage, lane->flags));
+  PC_CUDA(pc_launch_moments(&queue, pass));
   return PARACONV_OK;
 }
 
@@ -88,7 +87,8 @@ paraconv_status pc_gpu_take_flags(pc_lane *lane, int32_t *flags, paraconv_error 
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
   if (flags) /* a copy to pageable memory returns only when it is done */
-    PC_CUDA(cudaMemcpyAsync(flags, lane->flags, sizeof *flags, cudaMemcpyDeviceToHost, queue.stream));
+    PC_CUDA(
+        cudaMemcpyAsync(flags, lane->flags, sizeof *flags, cudaMemcpyDeviceToHost, queue.stream));
   PC_CUDA(cudaMemsetAsync(lane->flags, 0, sizeof *lane->flags, queue.stream));
   return PARACONV_OK;
 }

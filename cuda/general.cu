@@ -84,9 +84,9 @@ __global__ void __launch_bounds__(32 * PC_MOST_WARPS)
 
   BlockedSum<T> sum;
   for (int c = 0; c < job.taps[third].count; c++) {
-    const pc_image plane = pc_map(&job.in.map[third], at_third + c);
+    const pc_image plane = pc_look_up(&job.in.map[third], at_third + c);
     for (int b = 0; b < job.taps[second].count; b++, row += job.row_pitch) {
-      const pc_image line = pc_map(&job.in.map[second], at_second + b);
+      const pc_image line = pc_look_up(&job.in.map[second], at_second + b);
       const int marks = plane.marks + line.marks;
       const int64_t origin = plane.index * array.stride[third] + line.index * array.stride[second] +
                              block.group * array.component_stride;
@@ -100,7 +100,7 @@ __global__ void __launch_bounds__(32 * PC_MOST_WARPS)
         } else {
 #pragma unroll 1
           for (int k = begin; k < end; k++) {
-            const pc_image sample = pc_map(&map, first + k);
+            const pc_image sample = pc_look_up(&map, first + k);
             const int64_t offset = origin + sample.index * stride;
             const T value = own_type ? input[offset] : T(pc_read(&array, offset));
             sum.block = fma(weights[row + k],

@@ -2,9 +2,9 @@
 #ifndef PARACONV_GPU_H
 #define PARACONV_GPU_H
 
+#include "base/status.h"
 #include "engine/backend.h"
 #include "launch.h"
-#include "base/status.h"
 
 /* Enough that some tile always has chunks to upload, and some other to download. */
 enum { PC_GPU_LANES = 6 };
@@ -63,10 +63,10 @@ paraconv_status pc_gpu_copy(pc_lane *lane, const paraconv_view *from, const para
 void pc_gpu_close_staging(pc_gpu *gpu);
 
 paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_error *error);
-paraconv_status pc_gpu_load(pc_lane *lane, const pc_load_stage *stage, paraconv_error *error);
+paraconv_status pc_gpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
 paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
                              const void *factors, paraconv_error *error);
-paraconv_status pc_gpu_store(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error);
+paraconv_status pc_gpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error);
 paraconv_status pc_gpu_convolve(pc_lane *lane, const pc_convolution *convolution,
                                 paraconv_error *error);
 paraconv_status pc_gpu_take_flags(pc_lane *lane, int32_t *flags, paraconv_error *error);

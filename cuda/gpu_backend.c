@@ -1,6 +1,7 @@
 /* The CUDA back end: finding and opening a device, and ordering a job's streams. */
 #include "base/box.h"
 #include "gpu.h"
+#include "lower.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -166,7 +167,12 @@ static void destroy(pc_backend *backend) {
   free(gpu);
 }
 
-static const pc_backend_table TABLE = {.destroy = destroy,
+static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_DEVICE,
+                                       .keeps_inputs = true,
+                                       .most_plane_values =
+                                           INT32_MAX, /* the marching kernels count in 32 bits */
+                                       .fft_factor = 7,
+                                       .destroy = destroy,
                                        .begin = begin,
                                        .end = end,
                                        .share = pc_gpu_share,
@@ -175,14 +181,15 @@ static const pc_backend_table TABLE = {.destroy = destroy,
                                        .tile_shape = tile_shape,
                                        .fork = fork_lanes,
                                        .join = join,
+                                       .lower = pc_gpu_lower,
                                        .why_no_fft = pc_gpu_why_no_fft,
                                        .prepare_fft = pc_gpu_prepare_fft,
                                        .copy = pc_gpu_copy,
                                        .scan = pc_gpu_scan,
-                                       .load = pc_gpu_load,
+                                       .map = pc_gpu_map,
                                        .convolve = pc_gpu_convolve,
                                        .scale = pc_gpu_scale,
-                                       .store = pc_gpu_store,
+                                       .moments = pc_gpu_moments,
                                        .take_flags = pc_gpu_take_flags};
 
 static paraconv_status open_device(pc_gpu *gpu, paraconv_error *error) {
@@ -225,8 +232,7 @@ paraconv_status pc_cuda_create(pc_pool *pool, int gpu, pc_backend **backend,
   pc_gpu *made = calloc(1, sizeof *made + (size_t)pc_pool_size(pool) * sizeof *made->staging);
   if (!made)
     return PC_NO_MEMORY(error, "the GPU back end");
-  made->base =
-      (pc_backend){.table = &TABLE, .memory = PARACONV_MEMORY_DEVICE, .gpu = gpu, .pool = pool};
+  made->base = (pc_backend){.table = &TABLE, .gpu = gpu, .pool = pool};
   const paraconv_status status = open_gpu(made, error);
   if (status == PARACONV_OK)
     *backend = &made->base;

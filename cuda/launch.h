@@ -2,7 +2,7 @@
 #ifndef PARACONV_LAUNCH_H
 #define PARACONV_LAUNCH_H
 
-#include "engine/convolution.h"
+#include "engine/calls.h"
 
 #include <cuda_runtime_api.h>
 
@@ -43,8 +43,12 @@ cudaError_t pc_fill_constant_weights(const pc_queue *queue, const void *weights,
 cudaError_t pc_launch_general(const pc_queue *queue, const pc_convolution *convolution,
                               const pc_variant *variant);
 
-cudaError_t pc_launch_load(const pc_queue *queue, const pc_load_stage *stage, int32_t *flags);
-cudaError_t pc_launch_store(const pc_queue *queue, const pc_store_stage *stage, int32_t *flags);
+/* What map.cuh makes of a PC_MAP. */
+struct pc_map_kernel {
+  cudaError_t (*launch)(const pc_queue *queue, const pc_map_call *call, int32_t *flags);
+};
+
+cudaError_t pc_launch_moments(const pc_queue *queue, const pc_moments_pass *pass);
 
 /* A box of values of `width` bytes, whatever their type. Strides count such values. */
 typedef struct pc_box_copy {

@@ -8,6 +8,17 @@
 extern "C" {
 #endif
 
+/* The most taps along an axis that the tuned kernels take. */
+enum {
+  PC_FUSED_MOST_TAPS = 17, /* the partial sums along z must fit in registers */
+  PC_PASS_MOST_TAPS = 129  /* one unblocked float sum on each axis stays within the error bound */
+};
+
+/* Along x and y at once, separable or dense: the tile must fit in 64 KiB of shared memory. */
+PC_INLINE int pc_plane_most_taps(paraconv_type work_type) {
+  return work_type == PARACONV_FLOAT32 ? 49 : 33;
+}
+
 /* Division by a multiplication and a shift: a GPU's own takes twenty instructions. */
 typedef struct pc_divisor {
   uint32_t multiplier, shift;

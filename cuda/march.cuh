@@ -98,8 +98,8 @@ public:
       const int axis = i >= Shape::InPitch, local = axis ? i - Shape::InPitch : i / Shape::Group;
       const int most = (axis ? Shape::Height : Shape::Width / Shape::Group) + march.taps[axis] - 2;
       const pc_image image =
-          pc_map(&in.map[axis], min((axis ? block.y : block.x) + min(local, most),
-                                    march.size[axis] + march.taps[axis] - 2));
+          pc_look_up(&in.map[axis], min((axis ? block.y : block.x) + min(local, most),
+                                        march.size[axis] + march.taps[axis] - 2));
       scratch[i] = int(image.index * in.array.stride[axis]) + (axis ? 0 : i % Shape::Group);
       marks[i] = image.marks;
     }
@@ -115,7 +115,7 @@ public:
 
   // Starts the loads. Nothing here uses their values, so the thread does not wait.
   __device__ __forceinline__ void fetch(int z) {
-    const pc_image plane = pc_map(&in.map[2], z);
+    const pc_image plane = pc_look_up(&in.map[2], z);
     plane_marks = plane.marks;
     with_type<T>(in.array.type, [&](auto zero) {
       const auto *values = static_cast<const decltype(zero) *>(in.array.data) +

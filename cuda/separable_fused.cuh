@@ -170,10 +170,8 @@ cudaError_t launch_fused(const pc_queue *queue, const pc_convolution &job) {
   }
   Mask mask = {};
   if (Masked)
-    mask = {job.mask->use_marker && float(job.mask->marker) == job.mask->marker
-                ? float(job.mask->marker)
-                : NAN,
-            float(job.mask->kernel_sum), job.mask->drop_nan, job.mask->keep_holes};
+    mask = {float(job.mask->marker) == job.mask->marker ? float(job.mask->marker) : NAN,
+            float(job.kernel_sum), job.mask->drop_nan, job.mask->keep_holes};
   return launch(queue, fused_separable<Shape, Exact, Masked>, march_grid<Shape>(queue, job),
                 Shape::Threads, 0, march_of(job), weights, mask);
 }

@@ -161,7 +161,8 @@ public:
 #pragma unroll 1
     for (int i = threadIdx.x; i < width + height; i += TileThreads) {
       const int axis = i >= width;
-      const pc_image image = pc_map(&tiled.in.map[axis], axis ? block.y + i - width : block.x + i);
+      const pc_image image =
+          pc_look_up(&tiled.in.map[axis], axis ? block.y + i - width : block.x + i);
       offsets[i] = image.index * tiled.in.array.stride[axis];
       marks[i] = image.marks;
       marked |= image.marks != 0;
@@ -172,7 +173,7 @@ public:
   // Ends with a barrier.
   __device__ __forceinline__ void read(int z) const {
     const pc_array &array = tiled.in.array;
-    const pc_image plane = pc_map(&tiled.in.map[2], z);
+    const pc_image plane = pc_look_up(&tiled.in.map[2], z);
     const int64_t first = plane.index * array.stride[2] + block.group * array.component_stride;
     if (inside)
       copy_inside(static_cast<const T *>(array.data) + first);

@@ -37,6 +37,11 @@ PC_INLINE bool pc_is_real(paraconv_type type) {
   return type == PARACONV_FLOAT32 || type == PARACONV_FLOAT64;
 }
 
+/* Whether a float holds every value of the type. */
+static inline bool pc_fits_float(paraconv_type type) {
+  return type == PARACONV_FLOAT32 || paraconv_type_size(type) <= 2;
+}
+
 PC_INLINE int64_t pc_offset(const pc_array *array, int64_t x, int64_t y, int64_t z) {
   return x * array->stride[0] + y * array->stride[1] + z * array->stride[2];
 }

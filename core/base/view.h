@@ -12,6 +12,9 @@ paraconv_view pc_view_components(const paraconv_view *view, int64_t first, int64
 paraconv_view pc_view_part(const paraconv_view *view, const paraconv_box *box, int64_t first,
                            int64_t count);
 
+/* Cuts two views down to the samples and components that both have, if there are any. */
+bool pc_views_share(paraconv_view *a, paraconv_view *b);
+
 pc_array pc_view_array(const paraconv_view *view);
 
 /* Of its values alone, whatever the strides. */
@@ -19,6 +22,9 @@ int64_t pc_view_bytes(const paraconv_view *view);
 
 /* Whether it is laid out as paraconv_dense_view would. */
 bool pc_view_is_dense(const paraconv_view *view);
+
+/* Whether they may share memory. Neither is empty. */
+bool pc_views_overlap(const paraconv_view *a, const paraconv_view *b);
 
 /* Copies between host views of the same type, size and number of components. */
 void pc_view_copy(const paraconv_view *from, const paraconv_view *to);

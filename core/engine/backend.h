@@ -1,9 +1,11 @@
-/* What a back end does for the engine: hold memory, move boxes, and run the stages on one tile. */
+/* What a back end does for the engine: lower a program, hold memory, move boxes, and run the
+ * steps on one tile. */
 #ifndef PARACONV_BACKEND_H
 #define PARACONV_BACKEND_H
 
 #include "base/thread_pool.h"
-#include "engine/convolution.h"
+#include "engine/calls.h"
+#include "engine/plan.h"
 
 typedef struct pc_backend pc_backend;
 
@@ -13,7 +15,7 @@ typedef struct pc_lane {
   pc_backend *backend;
   int index;
   int worker;     /* the thread that drives it */
-  int32_t *flags; /* in the back end's memory; the stages add PC_FOUND_NAN and its kin */
+  int32_t *flags; /* in the back end's memory; the steps add the flags of values.h */
 } pc_lane;
 
 /* How a back end likes its tiles when memory is no object. */
@@ -25,6 +27,12 @@ typedef struct pc_tile_shape {
 } pc_tile_shape;
 
 typedef struct pc_backend_table {
+  paraconv_memory memory;    /* where its buffers lie */
+  bool keeps_inputs;         /* a copy of a host view repays keeping for the next job */
+  int64_t modest_bytes;      /* without a limit, tiles stay within this if that is not slow; or 0 */
+  int64_t most_plane_values; /* that a plane of a 3D view may span, for it to be read in place */
+  int fft_factor;            /* the largest prime of a length that transforms fast */
+
   void (*destroy)(pc_backend *backend);
 
   /* Everything below happens between these two. `ordered` says that the job has device views,
@@ -47,6 +55,9 @@ typedef struct pc_backend_table {
   paraconv_status (*fork)(pc_backend *backend, int lanes, paraconv_error *error);
   paraconv_status (*join)(pc_backend *backend, paraconv_error *error);
 
+  /* Gives each stencil's step its method, and adds or fuses the maps round it. */
+  void (*lower)(const paraconv_plan *plan, pc_program *program, bool use_fft);
+
   /* NULL if there is an FFT in this type, else the reason. */
   const char *(*why_no_fft)(pc_backend *backend, paraconv_type type);
   /* Readies transforms of fft_size, and fills `spectrum` from the weights. */
@@ -59,13 +70,13 @@ typedef struct pc_backend_table {
                           paraconv_error *error);
   /* Looks for PC_FOUND_NAN and PC_FOUND_HUGE in a view of reals. */
   paraconv_status (*scan)(pc_lane *lane, const paraconv_view *view, paraconv_error *error);
-  paraconv_status (*load)(pc_lane *lane, const pc_load_stage *stage, paraconv_error *error);
+  paraconv_status (*map)(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
   paraconv_status (*convolve)(pc_lane *lane, const pc_convolution *convolution,
                               paraconv_error *error);
   /* Multiplies each component of a view of the work type by factors[index along `axis`]. */
   paraconv_status (*scale)(pc_lane *lane, const paraconv_view *view, int axis, const void *factors,
                            paraconv_error *error);
-  paraconv_status (*store)(pc_lane *lane, const pc_store_stage *stage, paraconv_error *error);
+  paraconv_status (*moments)(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error);
 
   /* Clears the lane's flags. If `flags` is not NULL, first waits for the lane and reads it. */
   paraconv_status (*take_flags)(pc_lane *lane, int32_t *flags, paraconv_error *error);
@@ -73,8 +84,7 @@ typedef struct pc_backend_table {
 
 struct pc_backend {
   const pc_backend_table *table;
-  paraconv_memory memory;
-  int gpu;     /* -1 for the CPU */
+  int gpu;     /* for the report; -1 for the CPU */
   int sharers; /* processes that share its memory */
   pc_pool *pool;
   char name[128];

@@ -16,6 +16,13 @@ paraconv_status pc_context_start_cpu(paraconv_context *context, paraconv_error *
 paraconv_status pc_context_start_gpu(paraconv_context *context, bool *placed,
                                      paraconv_error *error);
 
+/* Whether the whole domain is enough work to repay the way to a GPU and back. */
+bool pc_gains_from_gpu(const paraconv_plan *plan);
+
+/* Runs a job that has been taken. */
+paraconv_status pc_execute(paraconv_context *context, pc_job *job, paraconv_report *report,
+                           paraconv_error *error);
+
 /* Frees a workspace and its back end. The next job that needs them starts them afresh. */
 void pc_context_stop(pc_workspace *workspace);
 

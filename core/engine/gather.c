@@ -1,4 +1,4 @@
-/* Bringing a tile's window together from a field's views. */
+/* Bringing a tile's window together from an input's views. */
 #include "engine/gather.h"
 
 #include "base/status.h"
@@ -8,17 +8,17 @@
 #include <stdlib.h>
 
 /* Views in the order in which they count: each source's finished copy, then the source itself. */
-static const paraconv_view *nth_view(const pc_field *field, int64_t n) {
-  const pc_source *source = &field->sources[n / 2];
+static const paraconv_view *nth_view(const pc_sources *input, int64_t n) {
+  const pc_source *source = &input->sources[n / 2];
   return n % 2 ? &source->view : source->kept.data && !source->filling ? &source->kept : NULL;
 }
 
-const paraconv_view *pc_view_in_place(const paraconv_plan *plan, const pc_field *field,
-                                      const paraconv_box *window, paraconv_memory memory) {
+const paraconv_view *pc_view_in_place(const pc_backend *backend, const pc_lattice *lattice,
+                                      const pc_sources *input, const paraconv_box *window) {
   pc_source_box needs[PARACONV_MAX_SOURCE_BOXES];
-  const int count = pc_source_boxes(plan, window, needs);
-  for (int64_t n = 0; n < 2 * field->count; n++) {
-    const paraconv_view *view = nth_view(field, n);
+  const int count = pc_source_boxes(lattice, window, needs);
+  for (int64_t n = 0; n < 2 * input->count; n++) {
+    const paraconv_view *view = nth_view(input, n);
     bool any = false, all = true;
     for (int i = 0; i < count && view; i++) {
       any |= pc_boxes_meet(&view->box, &needs[i].box);
@@ -28,9 +28,9 @@ const paraconv_view *pc_view_in_place(const paraconv_plan *plan, const pc_field 
       continue;
     const int64_t plane = llabs(view->stride[0]) * pc_box_size(&view->box, 0) +
                           llabs(view->stride[1]) * pc_box_size(&view->box, 1);
-    const bool addressable =
-        memory == PARACONV_MEMORY_HOST || plan->dimensions < 3 || plane <= PC_MOST_PLANE_VALUES;
-    return all && addressable && view->memory == memory && view->components == field->components
+    const bool addressable = lattice->dimensions < 3 || plane <= backend->table->most_plane_values;
+    return all && addressable && view->memory == backend->table->memory &&
+                   view->components == input->field->components
                ? view
                : NULL;
   }
@@ -39,10 +39,10 @@ const paraconv_view *pc_view_in_place(const paraconv_plan *plan, const pc_field 
 
 typedef struct gathering {
   pc_lane *lane;
-  const paraconv_plan *plan;
-  const pc_field *field;
+  const pc_lattice *lattice;
+  const pc_sources *input;
   paraconv_view target; /* a part of the buffer, in the domain's indices */
-  int64_t *host_bytes;
+  int64_t *uploaded;
   paraconv_error *error;
 } gathering;
 
@@ -59,14 +59,14 @@ static paraconv_view piece_of(const paraconv_view *view, const piece *part) {
 static paraconv_status copy_piece(const gathering *state, const paraconv_view *from,
                                   const paraconv_view *to, const piece *part) {
   const paraconv_view source = piece_of(from, part), target = piece_of(to, part);
-  if (from->memory == PARACONV_MEMORY_HOST)
-    *state->host_bytes += pc_view_bytes(&source);
+  if (from->memory != to->memory)
+    *state->uploaded += pc_view_bytes(&source);
   return state->lane->backend->table->copy(state->lane, &source, &target, state->error);
 }
 
 static paraconv_status take_piece(const gathering *state, int64_t n, piece part) {
-  const pc_source *source = &state->field->sources[n / 2];
-  PC_TRY(copy_piece(state, nth_view(state->field, n), &state->target, &part));
+  const pc_source *source = &state->input->sources[n / 2];
+  PC_TRY(copy_piece(state, nth_view(state->input, n), &state->target, &part));
   if (!source->filling || !pc_boxes_meet(&source->kept.box, &part.box))
     return PARACONV_OK;
   part.box = pc_box_intersection(&part.box, &source->kept.box);
@@ -74,11 +74,11 @@ static paraconv_status take_piece(const gathering *state, int64_t n, piece part)
 }
 
 static paraconv_status fail_uncovered(const gathering *state, const piece *need) {
-  const paraconv_box box = pc_box_to_user(state->plan, &need->box);
+  const paraconv_box box = pc_box_to_user(state->lattice, &need->box);
   return PC_FAIL(state->error, PARACONV_INVALID,
                  "The views of the %s do not cover the output box and its halo: component %" PRId64
                  " of sample (%" PRId64 ", %" PRId64 ", %" PRId64 ") is in none.",
-                 state->field->name, need->first, box.begin[0], box.begin[1], box.begin[2]);
+                 state->input->field->name, need->first, box.begin[0], box.begin[1], box.begin[2]);
 }
 
 static int64_t values_in(const piece *part) {
@@ -107,8 +107,8 @@ static int subtract(const piece *need, const piece *part, piece rest[8]) {
 /* Takes what the first view from the nth on has of `need`, and the rest from later ones. The loop
  * keeps the largest piece, so each level of recursion at least halves the need. */
 static paraconv_status cover(const gathering *state, piece need, int64_t n) {
-  for (; n < 2 * state->field->count; n++) {
-    const paraconv_view *view = nth_view(state->field, n);
+  for (; n < 2 * state->input->count; n++) {
+    const paraconv_view *view = nth_view(state->input, n);
     if (!view)
       continue;
     const piece part = {pc_box_intersection(&view->box, &need.box),
@@ -128,15 +128,15 @@ static paraconv_status cover(const gathering *state, piece need, int64_t n) {
   return fail_uncovered(state, &need);
 }
 
-paraconv_status pc_gather(pc_lane *lane, const paraconv_plan *plan, const pc_field *field,
-                          const paraconv_view *buffer, int64_t *host_bytes, paraconv_error *error) {
+paraconv_status pc_gather(pc_lane *lane, const pc_lattice *lattice, const pc_sources *input,
+                          const paraconv_view *buffer, int64_t *uploaded, paraconv_error *error) {
   pc_source_box needs[PARACONV_MAX_SOURCE_BOXES];
-  const int count = pc_source_boxes(plan, &buffer->box, needs);
+  const int count = pc_source_boxes(lattice, &buffer->box, needs);
   for (int i = 0; i < count; i++) {
-    gathering state = {lane,       plan, field, pc_view_crop(buffer, &needs[i].in_window),
-                       host_bytes, error};
+    gathering state = {lane,     lattice, input, pc_view_crop(buffer, &needs[i].in_window),
+                       uploaded, error};
     state.target.box = needs[i].box;
-    PC_TRY(cover(&state, (piece){needs[i].box, 0, field->components}, 0));
+    PC_TRY(cover(&state, (piece){needs[i].box, 0, input->field->components}, 0));
   }
   return PARACONV_OK;
 }

@@ -1,17 +1,16 @@
-/* Bringing a tile's window together from a field's views. */
+/* Bringing a tile's window together from an input's views. */
 #ifndef PARACONV_GATHER_H
 #define PARACONV_GATHER_H
 
 #include "engine/backend.h"
-#include "engine/halo.h"
 #include "engine/job.h"
 
-/* The one view that a back end with this memory can read the window from where it lies, or NULL. */
-const paraconv_view *pc_view_in_place(const paraconv_plan *plan, const pc_field *field,
-                                      const paraconv_box *window, paraconv_memory memory);
+/* The one view that the back end can read the window from where it lies, or NULL. */
+const paraconv_view *pc_view_in_place(const pc_backend *backend, const pc_lattice *lattice,
+                                      const pc_sources *input, const paraconv_box *window);
 
-/* Fills `buffer`, whose box is a window, and adds the bytes that came from the host. */
-paraconv_status pc_gather(pc_lane *lane, const paraconv_plan *plan, const pc_field *field,
-                          const paraconv_view *buffer, int64_t *host_bytes, paraconv_error *error);
+/* Fills `buffer`, whose box is a window, and adds the bytes that came from another memory. */
+paraconv_status pc_gather(pc_lane *lane, const pc_lattice *lattice, const pc_sources *input,
+                          const paraconv_view *buffer, int64_t *uploaded, paraconv_error *error);
 
 #endif

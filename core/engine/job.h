@@ -4,35 +4,37 @@
 
 #include "engine/plan.h"
 
-enum { PC_VALUE, PC_WEIGHT, PC_BLANK, PC_FIELDS };
-enum { PC_RESULT, PC_RESIDUAL, PC_STRESS, PC_ENERGY, PC_FLUX, PC_OUTPUTS };
-
 typedef struct pc_source {
   paraconv_view view;
   paraconv_view kept; /* if its data is not NULL: a device copy of a part of `view` */
   bool filling;       /* that copy is not there yet: this job's tiles write it */
 } pc_source;
 
-typedef struct pc_field {
-  const char *name;
-  paraconv_type type;
-  int64_t components; /* 0 if the plan does not use this field */
+/* The views of one input. */
+typedef struct pc_sources {
+  const pc_field *field;
   pc_source *sources;
   int64_t count;
-} pc_field;
+} pc_sources;
 
 typedef struct pc_job {
   const paraconv_plan *plan;
   paraconv_job given;
   paraconv_box box;
-  pc_field fields[PC_FIELDS];
-  paraconv_view outputs[PC_OUTPUTS];
+  pc_sources inputs[PC_MOST_FIELDS]; /* both by id */
+  paraconv_view outputs[PC_MOST_FIELDS];
+  uint32_t wanted; /* outputs, as bits by id */
   bool any_on_host, any_on_device;
+  bool any_integers; /* among the outputs */
 } pc_job;
 
-/* Release `job` afterwards, also after a failure. */
+/* A job that `lends` is one rank's: it may have inputs with no box, or a box with no inputs.
+ * Release `job` afterwards, also after a failure. */
 paraconv_status pc_job_take(pc_job *job, const paraconv_plan *plan, const paraconv_job *given,
-                            paraconv_error *error);
+                            bool lends, paraconv_error *error);
 void pc_job_release(pc_job *job);
+
+/* Refuses an output that shares memory with an input. */
+paraconv_status pc_check_apart(const pc_job *job, pc_id id, paraconv_error *error);
 
 #endif

@@ -9,11 +9,11 @@
 #define FOR_EACH_SLOT(workspace) \
   for (pc_kept_input *slot = (workspace)->kept; slot < (workspace)->kept + PC_MOST_KEPT; slot++)
 
-/* Loops with the variables `field` and `source`. */
+/* Loops with the variables `input` and `source`. */
 #define FOR_EACH_SOURCE(job) \
-  for (pc_field *field = (job)->fields; field < (job)->fields + PC_FIELDS; field++) \
-    for (pc_source *source = field->sources; \
-         field->count && source < field->sources + field->count; source++)
+  for (pc_sources *input = (job)->inputs; input < (job)->inputs + PC_MOST_FIELDS; input++) \
+    for (pc_source *source = input->sources; \
+         input->count && source < input->sources + input->count; source++)
 
 int64_t pc_kept_bytes(const pc_workspace *workspace) {
   int64_t bytes = 0;
@@ -66,9 +66,9 @@ static bool is_versioned(const paraconv_view *view) {
 }
 
 /* Tiles fill a copy with what they take from its view, so no earlier view may hide a part of it. */
-static bool is_hidden(const pc_field *field, const pc_source *source, const paraconv_box *box) {
+static bool is_hidden(const pc_sources *input, const pc_source *source, const paraconv_box *box) {
   const paraconv_view *view = &source->view;
-  for (const pc_source *earlier = field->sources; earlier < source; earlier++) {
+  for (const pc_source *earlier = input->sources; earlier < source; earlier++) {
     if (pc_boxes_meet(&earlier->view.box, box) &&
         earlier->view.first_component < view->first_component + view->components &&
         view->first_component < earlier->view.first_component + earlier->view.components)
@@ -106,13 +106,13 @@ static paraconv_status make_room(pc_workspace *workspace, pc_job *job, int64_t b
   return PARACONV_OK;
 }
 
-static paraconv_status start_copy(pc_workspace *workspace, pc_job *job, const pc_field *field,
-                                  pc_source *source, int64_t room, paraconv_error *error) {
+static paraconv_status start_copy(pc_workspace *workspace, pc_job *job, const pc_sources *input,
+                                  const paraconv_box *need, pc_source *source, int64_t room,
+                                  paraconv_error *error) {
   const paraconv_view *view = &source->view;
-  const pc_footprint print = pc_footprint_of(job->plan, &job->box);
-  const paraconv_box box = pc_box_intersection(&view->box, &print.padded);
+  const paraconv_box box = pc_box_intersection(&view->box, need);
   /* A job that only grazes a view must not take the place of the one that needs it whole. */
-  if (2 * pc_box_volume(&box) < pc_box_volume(&view->box) || is_hidden(field, source, &box))
+  if (2 * pc_box_volume(&box) < pc_box_volume(&view->box) || is_hidden(input, source, &box))
     return PARACONV_OK;
   paraconv_view copy = paraconv_dense_view(NULL, view->type, box, view->components);
   copy.memory = PARACONV_MEMORY_DEVICE;
@@ -138,8 +138,8 @@ static const pc_kept_input *find(pc_workspace *workspace, const paraconv_view *v
   return NULL;
 }
 
-paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, int64_t room,
-                               paraconv_error *error) {
+paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, const pc_program *program,
+                               int64_t room, paraconv_error *error) {
   if (pc_kept_bytes(workspace) > room)
     PC_TRY(pc_kept_only(workspace, NULL, 0, error));
   FOR_EACH_SOURCE(job) {
@@ -154,9 +154,12 @@ paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, int64_t roo
     if (slot)
       source->kept = slot->copy;
   }
+  pc_regions regions;
+  pc_find_regions(program, &job->plan->lattice, &job->box, PC_UNFOLDED, &regions);
   FOR_EACH_SOURCE(job) {
     if (is_versioned(&source->view) && !find(workspace, &source->view))
-      PC_TRY(start_copy(workspace, job, field, source, room, error));
+      PC_TRY(start_copy(workspace, job, input, &regions.field[input - job->inputs], source, room,
+                        error));
   }
   return PARACONV_OK;
 }

@@ -1,169 +1,94 @@
-/* A plan: a kernel, a grid and a field's type, checked and put into the engine's own terms. */
+/* Making a plan, and what it tells of itself. */
 #include "engine/plan.h"
 
-#include "base/box.h"
-#include "base/status.h"
-
-#include <float.h>
+#include "operation_list.h"
+#include "program/regions.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-paraconv_box pc_box_to_engine(const paraconv_plan *plan, const paraconv_box *box) {
-  paraconv_box ours;
-  for (int axis = 0; axis < 3; axis++) {
-    const int user = plan->user_axis[axis];
-    ours.begin[axis] = box->begin[user] - plan->options.domain.begin[user];
-    ours.end[axis] = box->end[user] - plan->options.domain.begin[user];
-  }
-  return ours;
-}
+#define DECLARE(name) paraconv_status pc_build_##name(pc_builder *builder);
+PC_EACH_OPERATION(DECLARE)
 
-paraconv_box pc_box_to_user(const paraconv_plan *plan, const paraconv_box *box) {
-  paraconv_box theirs = plan->options.domain;
-  for (int axis = 0; axis < 3; axis++) {
-    const int user = plan->user_axis[axis];
-    theirs.begin[user] = box->begin[axis] + plan->options.domain.begin[user];
-    theirs.end[user] = box->end[axis] + plan->options.domain.begin[user];
-  }
-  return theirs;
+static paraconv_status build_operation(pc_builder *builder) {
+  const char *wanted = builder->options->operation_name;
+#define BUILD(name) \
+  if (strcmp(wanted, #name) == 0) \
+    return pc_build_##name(builder);
+  PC_EACH_OPERATION(BUILD)
+#define LIST(name) " " #name
+  return PC_FAIL(builder->error, PARACONV_INVALID, "Unknown operation \"%.80s\". There are:%s.",
+                 wanted, PC_EACH_OPERATION(LIST));
 }
 
 paraconv_status pc_take_output_box(const paraconv_plan *plan, const paraconv_box *given,
                                    paraconv_box *box, paraconv_error *error) {
   PC_TRY(pc_check_box(given, "output box", error));
-  *box = pc_box_to_engine(plan, given);
+  *box = pc_box_to_engine(&plan->lattice, given);
   if (!pc_box_empty(box) && !pc_box_contains(&plan->output_domain, box))
     return PC_FAIL(error, PARACONV_INVALID, "The output box reaches outside the output domain.");
   return PARACONV_OK;
 }
 
-static void order_axes(paraconv_plan *plan, pc_axis axes[3]) {
-  const paraconv_plan_options *options = &plan->options;
-  int axis = 0;
-  for (int flat = 0; flat < 2; flat++)
-    for (int user = 0; user < 3; user++) {
-      const int64_t size = pc_box_size(&options->domain, user);
-      if ((size == 1) != flat)
-        continue;
-      plan->dimensions += !flat;
-      plan->user_axis[axis] = user;
-      plan->edge[axis] =
-          (pc_edge){size, options->boundary[user], options->centering == PARACONV_CELLS};
-      axes[axis] = (pc_axis){.edge = plan->edge[axis], .name = (char)('x' + user), .spacing = 1};
-      axis++;
-    }
-}
-
-static paraconv_status measure_axes(const paraconv_plan *plan, pc_axis axes[3],
-                                    paraconv_error *error) {
-  for (int axis = 0; axis < plan->dimensions; axis++) {
-    const int user = plan->user_axis[axis];
-    PC_TRY(pc_axis_measure(&axes[axis], plan->options.spacing[user],
-                           plan->options.coordinates[user], error));
-  }
+paraconv_status pc_find_output(const paraconv_plan *plan, const char *name, pc_id *id,
+                               paraconv_error *error) {
+  if (!name)
+    return PC_FAIL(error, PARACONV_INVALID, "The name of an output is NULL.");
+  *id = pc_find_field(&plan->program, PC_OUTPUT, name);
+  if (!*id)
+    return PC_FAIL(error, PARACONV_INVALID, "The plan's operation gives no %.80s.", name);
+  if (plan->program.fields[*id].components == 0)
+    return PC_FAIL(error, PARACONV_INVALID, "There is no %s. %s", name, plan->withheld.message);
   return PARACONV_OK;
 }
 
-/* Whether a float holds every value of the type. */
-static bool fits_float(paraconv_type type) {
-  return type == PARACONV_FLOAT32 || paraconv_type_size(type) <= 2;
-}
-
-static void choose_types(paraconv_plan *plan) {
-  const paraconv_plan_options *options = &plan->options;
-  plan->residual_type = fits_float(options->input_type) ? PARACONV_FLOAT32 : PARACONV_FLOAT64;
-  const paraconv_type results[] = {plan->residual_type, options->input_type, PARACONV_FLOAT32,
-                                   PARACONV_FLOAT64};
-  plan->result_type = results[options->output_type];
-  /* Products, of a weight and a value or of two velocities, can leave a float's range. */
-  const bool in_float = fits_float(options->input_type) && fits_float(plan->result_type) &&
-                        !options->weighted && options->operation == PARACONV_CONVOLVE;
-  plan->work_type = in_float ? PARACONV_FLOAT32 : PARACONV_FLOAT64;
-}
-
-static void crop(paraconv_plan *plan) {
-  const pc_stencil *stencil = &plan->stencil;
-  for (int axis = 0; axis < 3; axis++) {
-    const bool cropped = plan->edge[axis].rule == PARACONV_CROP;
-    plan->output_domain.begin[axis] = cropped ? stencil->below[axis] : 0;
-    plan->output_domain.end[axis] = plan->output_domain.begin[axis] + plan->edge[axis].size -
-                                    (cropped ? stencil->taps[axis] - 1 : 0);
+static paraconv_status choose_outputs(paraconv_plan *plan, paraconv_error *error) {
+  for (int64_t i = 0; i < plan->options.output_count; i++) {
+    pc_id id = 0;
+    PC_TRY(pc_find_output(plan, plan->options.outputs[i], &id, error));
+    plan->outputs |= UINT32_C(1) << id;
   }
-}
-
-static bool all_faint(const double *weights, int64_t count) {
-  double largest = 0;
-  for (int64_t i = 0; i < count; i++)
-    largest = fmax(largest, fabs(weights[i]));
-  return largest > 0 && largest < FLT_MIN / FLT_EPSILON;
-}
-
-/* Whether a float would lose the weights, as those of a derivative over kiloparsecs in centimetres.
- */
-static bool is_faint(const pc_stencil *stencil) {
-  bool faint = stencil->terms == 0 && all_faint(stencil->table, stencil->table_size);
-  for (int term = 0; term < stencil->terms; term++)
-    for (int axis = 0; axis < 3; axis++) {
-      const pc_line *line = &stencil->line[term][axis];
-      faint |= all_faint(stencil->table + line->offset + (line->varying ? PC_SPAN : 0),
-                         stencil->taps[axis]);
-    }
-  return faint;
-}
-
-/* Moves the stencil's table into the type that the back ends compute in. */
-static paraconv_status finish_weights(paraconv_plan *plan, paraconv_error *error) {
-  pc_stencil *stencil = &plan->stencil;
-  const bool in_float = plan->work_type == PARACONV_FLOAT32;
-  if (stencil->terms == 0)
-    PC_TRY(pc_stencil_extend(stencil,
-                             pc_max(stencil->taps[0], pc_max(stencil->taps[1], stencil->taps[2])),
-                             &plan->zero_taps, error));
-  for (int64_t i = 0; i < stencil->table_size; i++)
-    if (fabs(stencil->table[i]) > (in_float ? FLT_MAX : DBL_MAX))
-      return PC_FAIL(error, PARACONV_LIMIT, "A weight of the kernel, %g, overflows a %s.",
-                     stencil->table[i], in_float ? "float: choose Double output" : "double");
-  plan->weight_bytes = stencil->table_size * paraconv_type_size(plan->work_type);
-  if (in_float) {
-    float *weights = plan->weights = malloc((size_t)plan->weight_bytes);
-    if (!weights)
-      return PC_NO_MEMORY(error, "the kernel's weights");
-    for (int64_t i = 0; i < stencil->table_size; i++)
-      weights[i] = (float)stencil->table[i];
-    free(stencil->table);
-  } else {
-    plan->weights = stencil->table;
+  PC_EACH_FIELD(&plan->program, PC_OUTPUT) {
+    if (plan->options.output_count == 0 && plan->program.fields[id].components)
+      plan->outputs |= UINT32_C(1) << id;
   }
-  stencil->table = NULL;
+  pc_prune(&plan->program, plan->outputs);
   return PARACONV_OK;
+}
+
+static void list_ports(paraconv_plan *plan) {
+  const pc_field *fields = plan->program.fields;
+  PC_EACH_FIELD(&plan->program, PC_INPUT) {
+    if (fields[id].components)
+      plan->ports[plan->input_count++] =
+          (paraconv_port){fields[id].name, fields[id].type, fields[id].components};
+  }
+  plan->output_domain = pc_lattice_box(&plan->lattice);
+  PC_EACH_FIELD(&plan->program, PC_OUTPUT) {
+    if (!(plan->outputs >> id & 1))
+      continue;
+    plan->ports[plan->input_count + plan->output_count++] =
+        (paraconv_port){fields[id].name, fields[id].type, fields[id].components};
+    plan->output_domain = pc_box_intersection(&plan->output_domain, &fields[id].domain);
+  }
 }
 
 static paraconv_status build(paraconv_plan *plan, const paraconv_kernel_options *kernel,
                              paraconv_error *error) {
-  pc_axis samples[3];
-  order_axes(plan, samples);
-  choose_types(plan);
-
-  pc_axis world[3] = {samples[0], samples[1], samples[2]};
-  const bool in_world = kernel->units == PARACONV_WORLD;
-  if (in_world)
-    PC_TRY(measure_axes(plan, world, error));
-  else if (plan->options.operation == PARACONV_SUBFILTER_STRESS)
-    measure_axes(plan, world, &plan->no_flux); /* an error only for a job that wants the flux */
-
-  const pc_stencil_request request = {kernel, in_world ? world : samples,
-                                      plan->work_type == PARACONV_FLOAT32,
-                                      pc_is_tuned(&plan->options)};
-  PC_TRY(pc_stencil_build(&plan->stencil, &request, error));
-  crop(plan);
-  if (is_faint(&plan->stencil))
-    plan->work_type = PARACONV_FLOAT64;
-  PC_TRY(pc_plan_channels(plan, error));
-  if (plan->channels.stress && !plan->no_flux.message[0])
-    PC_TRY(pc_plan_strain(plan, world, error));
-  for (int axis = 0; axis < 3; axis++)
-    plan->options.coordinates[axis] = NULL;
-  return finish_weights(plan, error);
+  paraconv_plan_options *options = &plan->options;
+  plan->lattice = pc_lattice_of(options);
+  plan->program.field_count = 1;
+  plan->program.wall = options->boundary_value;
+  pc_builder builder = {options,          kernel, &plan->lattice, &plan->program,
+                        &plan->constants, error,  &plan->withheld};
+  PC_TRY(build_operation(&builder));
+  PC_TRY(pc_finish_building(&builder));
+  PC_TRY(choose_outputs(plan, error));
+  list_ports(plan);
+  memset((void *)options->coordinates, 0, sizeof options->coordinates);
+  options->operation_name = NULL;
+  options->outputs = NULL;
+  return PARACONV_OK;
 }
 
 paraconv_status paraconv_plan_create(const paraconv_kernel *kernel,
@@ -191,11 +116,29 @@ paraconv_status paraconv_plan_create(const paraconv_kernel *kernel,
 }
 
 void paraconv_plan_destroy(paraconv_plan *plan) {
-  if (!plan)
-    return;
-  free(plan->stencil.table);
-  free(plan->weights);
+  if (plan)
+    pc_free_constants(&plan->constants);
   free(plan);
+}
+
+/* An output reaches furthest from a corner of the domain, where differences are one-sided. */
+static void describe_halo(const paraconv_plan *plan, paraconv_plan_info *info) {
+  for (int corner = 0; corner < 2; corner++) {
+    paraconv_box sample = plan->output_domain;
+    for (int axis = 0; axis < 3; axis++) {
+      sample.begin[axis] = corner ? sample.end[axis] - 1 : sample.begin[axis];
+      sample.end[axis] = sample.begin[axis] + 1;
+    }
+    pc_regions regions;
+    pc_find_regions(&plan->program, &plan->lattice, &sample, PC_UNFOLDED, &regions);
+    const paraconv_box hull = pc_input_hull(&plan->program, &regions);
+    for (int axis = 0; axis < 3; axis++) {
+      const int user = plan->lattice.user_axis[axis];
+      info->halo_below[user] =
+          pc_max(info->halo_below[user], sample.begin[axis] - hull.begin[axis]);
+      info->halo_above[user] = pc_max(info->halo_above[user], hull.end[axis] - sample.end[axis]);
+    }
+  }
 }
 
 paraconv_status paraconv_plan_describe(const paraconv_plan *plan, paraconv_plan_info *info,
@@ -203,17 +146,70 @@ paraconv_status paraconv_plan_describe(const paraconv_plan *plan, paraconv_plan_
   pc_clear_message(error);
   if (!plan)
     return PC_FAIL(error, PARACONV_INVALID, "The plan is NULL.");
-  paraconv_plan_info ours = {.output_domain = pc_box_to_user(plan, &plan->output_domain),
-                             .result_type = plan->result_type,
-                             .residual_type = plan->residual_type};
-  for (int axis = 0; axis < 3; axis++) {
-    const int user = plan->user_axis[axis];
-    /* One-sided differences reach two samples inward. */
-    const int strain =
-        plan->has_flux && axis < plan->dimensions ? (pc_is_periodic(&plan->edge[axis]) ? 1 : 2) : 0;
-    ours.taps[user] = plan->stencil.taps[axis];
-    ours.halo_below[user] = plan->stencil.below[axis] + strain;
-    ours.halo_above[user] = plan->stencil.taps[axis] - 1 - plan->stencil.below[axis] + strain;
-  }
+  paraconv_plan_info ours = {.output_domain = pc_box_to_user(&plan->lattice, &plan->output_domain),
+                             .result_type = pc_result_type(&plan->options),
+                             .residual_type = pc_real_type(&plan->options),
+                             .inputs = plan->ports,
+                             .input_count = plan->input_count,
+                             .outputs = plan->ports + plan->input_count,
+                             .output_count = plan->output_count};
+  for (int axis = 0; axis < 3; axis++)
+    ours.taps[plan->lattice.user_axis[axis]] = plan->constants.weights[0].stencil.taps[axis];
+  describe_halo(plan, &ours);
   return pc_write_struct(info, &ours, sizeof ours, "plan info", error);
+}
+
+int pc_plan_sources(const paraconv_plan *plan, const paraconv_box *box,
+                    pc_source_box sources[PARACONV_MAX_SOURCE_BOXES]) {
+  if (pc_box_empty(box))
+    return 0;
+  pc_regions regions;
+  pc_find_regions(&plan->program, &plan->lattice, box, PC_FOLDED, &regions);
+  const paraconv_box hull = pc_input_hull(&plan->program, &regions);
+  const paraconv_box window = pc_window_of(&plan->lattice, &hull, 0);
+  return pc_source_boxes(&plan->lattice, &window, sources);
+}
+
+paraconv_status paraconv_plan_source_boxes(const paraconv_plan *plan, const paraconv_box *box,
+                                           paraconv_box sources[PARACONV_MAX_SOURCE_BOXES],
+                                           int32_t *count, paraconv_error *error) {
+  pc_clear_message(error);
+  if (!plan || !box || !sources || !count)
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "The plan, the box or the place for the sources is NULL.");
+  *count = 0;
+  paraconv_box outputs;
+  PC_TRY(pc_take_output_box(plan, box, &outputs, error));
+  pc_source_box ours[PARACONV_MAX_SOURCE_BOXES];
+  *count = pc_plan_sources(plan, &outputs, ours);
+  for (int i = 0; i < *count; i++)
+    sources[i] = pc_box_to_user(&plan->lattice, &ours[i].box);
+  return PARACONV_OK;
+}
+
+/* FNV-1a. */
+static void mix(uint64_t *hash, const void *bytes, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    *hash = (*hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+}
+
+uint64_t pc_plan_hash(const paraconv_plan *plan) {
+  const paraconv_plan_options *options = &plan->options;
+  const pc_masking *masking = &plan->program.masking;
+  const double settings[] = {options->centering, options->missing, options->boundary_value,
+                             masking->blank_bits,
+                             isnan(masking->marker) ? INFINITY : masking->marker};
+  uint64_t hash = UINT64_C(0xcbf29ce484222325);
+  mix(&hash, settings, sizeof settings);
+  mix(&hash, &options->domain, sizeof options->domain);
+  mix(&hash, options->boundary, sizeof options->boundary);
+  for (const paraconv_port *port = plan->ports;
+       port < plan->ports + plan->input_count + plan->output_count; port++) {
+    mix(&hash, port->name, strlen(port->name));
+    mix(&hash, (const int64_t[]){port->type, port->components}, 2 * sizeof(int64_t));
+  }
+  for (int i = 0; i < plan->constants.weight_count; i++)
+    mix(&hash, plan->constants.weights[i].stencil.taps, 3 * sizeof(int32_t));
+  mix(&hash, plan->constants.bytes, (size_t)plan->constants.size);
+  return hash;
 }

@@ -2,6 +2,7 @@
 #include "base/box.h"
 #include "base/status.h"
 #include "engine/plan.h"
+#include "engine/shorthand.h"
 
 #include <inttypes.h>
 
@@ -21,7 +22,6 @@ static paraconv_status check_enumerations(const paraconv_plan_options *options,
     const char *name;
     unsigned value, last;
   } all[] = {
-      {"operation", options->operation, PARACONV_SUBFILTER_STRESS},
       {"centering", options->centering, PARACONV_CELLS},
       {"boundary along x", options->boundary[0], PARACONV_ANTISYMMETRIC},
       {"boundary along y", options->boundary[1], PARACONV_ANTISYMMETRIC},
@@ -66,6 +66,13 @@ paraconv_status pc_check_plan_options(paraconv_plan_options *options, paraconv_e
     options->components = 1;
   if (!options->weighted)
     options->weight_type = PARACONV_FLOAT32;
+  if (!options->operation_name)
+    options->operation_name = pc_name_of_operation(options->operation);
+  if (!options->operation_name)
+    return PC_FAIL(error, PARACONV_INVALID, "Unknown operation: %d.", (int)options->operation);
+  if (options->output_count < 0 || (options->output_count > 0 && !options->outputs))
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "The plan's list of outputs is NULL, or its count negative.");
   PC_TRY(check_enumerations(options, error));
   PC_TRY(check_size(options, error));
   if (!isfinite(options->boundary_value))
@@ -74,9 +81,5 @@ paraconv_status pc_check_plan_options(paraconv_plan_options *options, paraconv_e
   if (options->use_missing_marker && !isfinite(options->missing_marker))
     return PC_FAIL(error, PARACONV_INVALID, "The missing marker is %g: it must be finite.",
                    options->missing_marker);
-  if (options->operation == PARACONV_SUBFILTER_STRESS && options->components != 3)
-    return PC_FAIL(error, PARACONV_INVALID,
-                   "Subfilter stress needs a velocity of 3 components, not %" PRId64 ".",
-                   options->components);
   return PARACONV_OK;
 }

@@ -1,4 +1,4 @@
-/* The way of one tile through a lane: gather, load, convolve, store, scatter. */
+/* The way of one tile through a lane: gather the inputs, run the steps, scatter the outputs. */
 #ifndef PARACONV_TILE_H
 #define PARACONV_TILE_H
 
@@ -7,7 +7,7 @@
 /* What all tiles of a job share. */
 typedef struct pc_run {
   const pc_job *job;
-  pc_method method;
+  const pc_program *program; /* lowered */
   pc_tile_plan tiles;
   char *memory;   /* as the tile plan lays it out */
   bool finds_nan; /* the report wants to know of NaN in the input */
@@ -18,32 +18,41 @@ typedef struct pc_tile {
   const pc_run *run;
   pc_lane lane;
   char *memory; /* the lane's own */
-  pc_footprint print;
-  int32_t flags; /* taken from the lane so far */
-  int64_t host_bytes;
+  pc_regions regions;
+  paraconv_view fields[PC_MOST_FIELDS]; /* by id */
+  int32_t flags;                        /* taken from the lane so far */
+  int64_t uploaded;
 } pc_tile;
 
 pc_tile pc_tile_on_lane(const pc_run *run, pc_backend *backend, int lane, int worker);
 
 paraconv_status pc_tile_run(pc_tile *tile, const paraconv_box *box, paraconv_error *error);
 
+/* ---- For the steps ---- */
+
 /* Reads `view` with index 0 at `start`. */
-pc_sampler pc_sampler_of(const paraconv_plan *plan, const paraconv_view *view,
-                         const int64_t start[3], double wall);
+pc_sampler pc_tile_sampler(const pc_tile *tile, const paraconv_view *view, const int64_t start[3],
+                           double wall);
 
 /* A view with one component after the other, in the lane's memory at `offset`. */
-paraconv_view pc_tile_planes(const pc_tile *tile, int64_t offset, const paraconv_box *box,
-                             int64_t components);
+paraconv_view pc_tile_planes(const pc_tile *tile, int64_t offset, paraconv_type type,
+                             const paraconv_box *box, int64_t components);
 
-/* Looks for NaN and huge values in the part of `in` that the tile reads. */
-paraconv_status pc_tile_scan(pc_tile *tile, const paraconv_view *in, bool loaded,
-                             paraconv_error *error);
+/* The weights from value `offset` on. */
+pc_taps pc_tile_taps(const pc_tile *tile, const pc_weights *weights, int64_t offset, int32_t count);
 
-/* Convolves each component of `in`, whose boundary value is `wall`, into `out`. */
-paraconv_status pc_tile_convolve(pc_tile *tile, const paraconv_view *in, double wall,
-                                 const paraconv_view *out, paraconv_error *error);
+/* The taps of a line, for outputs from the map's start, which moves back to their first tap. */
+pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_line *line, int axis,
+                     pc_axis_map *map);
 
-/* Transforms the weights for an FFT run. */
-paraconv_status pc_tile_prepare_fft(pc_tile *tile, paraconv_error *error);
+/* Looks for NaN and huge values in the part of a field that the tile reads. */
+paraconv_status pc_tile_scan(pc_tile *tile, pc_id field, paraconv_error *error);
+
+paraconv_status pc_tile_map(pc_tile *tile, const pc_step *step, paraconv_error *error);
+paraconv_status pc_tile_filter(pc_tile *tile, const pc_step *step, paraconv_error *error);
+paraconv_status pc_tile_moments(pc_tile *tile, const pc_step *step, paraconv_error *error);
+
+/* Transforms the weights of the step that takes an FFT. */
+paraconv_status pc_tile_prepare_fft(pc_tile *tile, const pc_step *step, paraconv_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/view.h"
 #include "engine/gather.h"
+#include "program/moments.h"
 
 enum { BUFFER_ALIGNMENT = 512 }; /* what textures ask for */
 
@@ -10,7 +11,8 @@ enum { BUFFER_ALIGNMENT = 512 }; /* what textures ask for */
 static const int64_t LEAST_TILE[3] = {16, 4, 4};
 
 /* Within these, a GPU kernel can count along an axis, and its blocks, in 32 bits. */
-static const int64_t MOST_TILE_LENGTH = INT64_C(1) << 30, MOST_TILE_VALUES = INT64_C(1) << 33;
+static const int64_t MOST_TILE_LENGTH = INT64_C(1) << 30, MOST_TILE_VALUES = INT64_C(1) << 33,
+                     MOST_PLANE_VALUES = INT32_MAX / 2;
 
 /* Tiles are cut to the preferred size only while they stay this many times as long as a cut costs.
  */
@@ -21,33 +23,19 @@ static const double MOST_EXTRA_WORK = 1.5;
 
 typedef struct planner {
   const pc_job *job;
-  const pc_method *method;
-  paraconv_memory memory;
-  bool gathers[PC_FIELDS];
+  const pc_program *program;
+  const pc_backend_table *table;
+  bool buffered[PC_MOST_FIELDS];
+  int64_t halo[3];         /* that a cut across each axis adds */
+  int64_t most_components; /* of any buffer */
   pc_tile_shape tile_shape;
 } planner;
 
-paraconv_box pc_held_box(const pc_method *method, const pc_footprint *print) {
-  unsigned padded = 0;
-  for (int axis = 0; axis < 3; axis++)
-    padded |= (unsigned)method->pads[axis] << axis;
-  return pc_pass_box(&print->padded, &print->window, padded);
-}
-
-paraconv_box pc_pass_box(const paraconv_box *held, const paraconv_box *sums, unsigned later) {
-  paraconv_box box;
-  for (int axis = 0; axis < 3; axis++) {
-    box.begin[axis] = (later >> axis & 1 ? held : sums)->begin[axis];
-    box.end[axis] = (later >> axis & 1 ? held : sums)->end[axis];
-  }
-  return box;
-}
-
-unsigned pc_later_axes(const pc_pass *passes, int count, int pass) {
-  unsigned later = 0;
-  while (++pass < count)
-    later |= passes[pass].axes;
-  return later;
+int64_t pc_planes_between(const pc_program *program, const pc_step *step) {
+  const int64_t components = program->fields[step->reads[0].field].components;
+  if (step->kind != PC_MOMENTS_STEP)
+    return components;
+  return components / step->width * (pc_part_weight(step->width) + (step->reads[1].field != 0));
 }
 
 /* Sizes saturate rather than overflow: no budget comes near this. */
@@ -64,62 +52,61 @@ static int64_t place(int64_t *end, int64_t bytes) {
   return offset;
 }
 
-static void lay_out_convolution(const planner *state, const pc_footprint *print,
-                                pc_tile_plan *tiles) {
-  const paraconv_plan *plan = state->job->plan;
-  const pc_method *method = state->method;
-  const int32_t channels = pc_convolved_channels(plan, method);
-  const paraconv_box held = pc_held_box(method, print);
-  pc_lane_layout *layout = &tiles->layout;
-  if (method->loads)
-    layout->channels = place(&layout->bytes, bytes_of(&held, channels, plan->work_type));
-  for (int pass = 0; pass + 1 < method->passes; pass++) {
-    const paraconv_box box =
-        pc_pass_box(&held, &print->sums, pc_later_axes(method->pass, method->passes, pass));
-    layout->between[pass] = place(&layout->bytes, bytes_of(&box, channels, plan->work_type));
-  }
-  if (method->algorithm == PC_FFT) {
+/* Adds the needs of a stencil's step to the scratch that all share, and returns its work. */
+static double lay_out_step(const planner *state, const pc_regions *regions, const pc_step *step,
+                           int64_t between[2], pc_tile_plan *tiles) {
+  const paraconv_box *box = &regions->step[step - state->program->steps];
+  paraconv_box read = regions->read[step - state->program->steps];
+  const paraconv_type type = step->weights->type;
+  if (step->method.algorithm == PC_FFT) {
+    read = pc_stencil_reach(&step->weights->stencil, box);
     for (int axis = 0; axis < 3; axis++)
-      tiles->fft_size[axis] = pc_fft_length(pc_box_size(&print->padded, axis),
-                                            state->memory == PARACONV_MEMORY_DEVICE, axis == 0);
-    const paraconv_box box = {
+      tiles->fft_size[axis] =
+          pc_fft_length(pc_box_size(&read, axis), state->table->fft_factor, axis == 0);
+    const paraconv_box reals = {
         {0}, {pc_fft_pitch(tiles->fft_size), tiles->fft_size[1], tiles->fft_size[2]}};
-    const int64_t bytes = bytes_of(&box, 1, plan->work_type);
-    tiles->spectrum = place(&tiles->first_lane, bytes);
-    layout->between[0] = place(&layout->bytes, bytes);
-    layout->between[1] = place(&layout->bytes, bytes);
+    tiles->spectrum = place(&tiles->first_lane, bytes_of(&reals, 1, type));
+    for (int i = 0; i < 2; i++)
+      between[i] = pc_max(between[i], bytes_of(&reals, 1, type));
+  } else {
+    for (int pass = 0; pass + 1 < step->method.passes; pass++) {
+      const paraconv_box written = pc_pass_box(&step->method, pass, &read, box);
+      between[pass] =
+          pc_max(between[pass], bytes_of(&written, pc_planes_between(state->program, step), type));
+    }
   }
-  if (pc_job_stores(state->job, method))
-    layout->sums = place(&layout->bytes, bytes_of(&print->sums, channels, plan->work_type));
+  double work = 1;
+  for (int axis = 0; axis < 3; axis++)
+    work *= (double)pc_box_size(&read, axis) / (double)tiles->size[axis];
+  return work;
 }
 
 static pc_tile_plan lay_out(const planner *state, const int64_t size[3], int lanes) {
   const pc_job *job = state->job;
-  const pc_footprint print = pc_largest_footprint(job->plan, size);
-  pc_tile_plan tiles = {.tiles = 1};
+  const pc_program *program = state->program;
+  pc_tile_plan tiles = {.tiles = 1, .work = 1};
+  paraconv_box box = {0};
   for (int axis = 0; axis < 3; axis++) {
-    tiles.size[axis] = size[axis];
+    box.end[axis] = tiles.size[axis] = size[axis];
     tiles.tiles *= pc_ceil_div(pc_box_size(&job->box, axis), size[axis]);
   }
-  place(&tiles.first_lane, job->plan->weight_bytes);
+  pc_regions regions;
+  pc_find_regions(program, &job->plan->lattice, &box, PC_LARGEST, &regions);
+  place(&tiles.first_lane, job->plan->constants.size);
   pc_lane_layout *layout = &tiles.layout;
   layout->flags = place(&layout->bytes, sizeof(int32_t));
-  for (int i = 0; i < PC_FIELDS; i++)
-    if (state->gathers[i])
-      layout->fields[i] = place(
-          &layout->bytes, bytes_of(&print.window, job->fields[i].components, job->fields[i].type));
-  lay_out_convolution(state, &print, &tiles);
-  for (int i = 0; i < PC_OUTPUTS; i++) {
-    const paraconv_view *output = &job->outputs[i];
-    if (output->data && output->memory != state->memory)
-      layout->outputs[i] =
-          place(&layout->bytes, bytes_of(&print.box, output->components, output->type));
+  for (pc_id id = 1; id < program->field_count; id++)
+    if (state->buffered[id])
+      layout->fields[id] =
+          place(&layout->bytes, bytes_of(&regions.field[id], program->fields[id].components,
+                                         program->fields[id].type));
+  int64_t between[2] = {0};
+  PC_EACH_STEP(program) {
+    if (step->weights)
+      tiles.work = fmax(tiles.work, lay_out_step(state, &regions, step, between, &tiles));
   }
-  const paraconv_box read =
-      state->method->algorithm == PC_FFT ? print.padded : pc_held_box(state->method, &print);
-  tiles.work = 1;
-  for (int axis = 0; axis < 3; axis++)
-    tiles.work *= (double)pc_box_size(&read, axis) / (double)size[axis];
+  for (int i = 0; i < 2; i++)
+    layout->between[i] = place(&layout->bytes, between[i]);
   tiles.lanes = (int)pc_min(lanes, tiles.tiles);
   tiles.bytes = tiles.first_lane + tiles.lanes * pc_min(layout->bytes, INT64_C(1) << 52);
   return tiles;
@@ -127,12 +114,12 @@ static pc_tile_plan lay_out(const planner *state, const int64_t size[3], int lan
 
 static bool addressable(const planner *state, const int64_t size[3]) {
   const paraconv_plan *plan = state->job->plan;
-  const double plane = (double)(size[0] + plan->stencil.taps[0] + 1) *
-                       (double)(size[1] + plan->stencil.taps[1] + 1) * plan->channels.components;
-  const double values = (double)(size[0] * size[1] * size[2]) * plan->channels.count;
+  const double plane = (double)(size[0] + state->halo[0] + 2) *
+                       (double)(size[1] + state->halo[1] + 2) * (double)plan->options.components;
+  const double values = (double)(size[0] * size[1] * size[2]) * (double)state->most_components;
   return pc_max(size[0], pc_max(size[1], size[2])) <= MOST_TILE_LENGTH &&
          values <= (double)MOST_TILE_VALUES &&
-         (plan->dimensions < 3 || plane <= PC_MOST_PLANE_VALUES / 2.0 ||
+         (plan->lattice.dimensions < 3 || plane <= (double)MOST_PLANE_VALUES ||
           (size[0] <= LEAST_TILE[0] && size[1] <= LEAST_TILE[1]));
 }
 
@@ -158,8 +145,7 @@ static double cut(const planner *state, int64_t size[3]) {
       continue;
     const int64_t length = shorter(pc_box_size(&state->job->box, axis), size[axis],
                                    state->tile_shape.multiple[axis], LEAST_TILE[axis]);
-    const int64_t cost =
-        state->job->plan->stencil.taps[axis] - 1 + state->tile_shape.cut_cost[axis];
+    const int64_t cost = state->halo[axis] + state->tile_shape.cut_cost[axis];
     const double worth = (double)length / (double)pc_max(cost, 1);
     if (worth > best)
       best = worth, best_length = length, best_axis = axis;
@@ -184,13 +170,31 @@ static bool fit(const planner *state, int lanes, int64_t budget, pc_tile_plan *t
   }
 }
 
-bool pc_plan_tiles(const pc_job *job, const pc_method *method, const pc_backend *backend,
+static planner survey(const pc_job *job, const pc_program *program, const pc_backend *backend) {
+  planner state = {.job = job, .program = program, .table = backend->table};
+  pc_regions regions;
+  pc_find_regions(program, &job->plan->lattice, &job->box, PC_FOLDED, &regions);
+  for (pc_id id = 1; id < program->field_count; id++) {
+    const pc_field *field = &program->fields[id];
+    if (pc_box_empty(&regions.field[id]))
+      continue;
+    state.buffered[id] =
+        field->role == PC_INPUT
+            ? !pc_view_in_place(backend, &job->plan->lattice, &job->inputs[id], &regions.field[id])
+        : field->role == PC_OUTPUT ? job->outputs[id].memory != backend->table->memory
+                                   : true;
+    state.most_components = pc_max(state.most_components, field->components);
+  }
+  PC_EACH_STEP(program) {
+    for (int axis = 0; axis < 3 && step->weights; axis++)
+      state.halo[axis] = pc_max(state.halo[axis], step->weights->stencil.taps[axis] - 1);
+  }
+  return state;
+}
+
+bool pc_plan_tiles(const pc_job *job, const pc_program *program, const pc_backend *backend,
                    int64_t budget, pc_tile_plan *tiles) {
-  planner state = {.job = job, .method = method, .memory = backend->memory};
-  const pc_footprint print = pc_footprint_of(job->plan, &job->box);
-  for (int i = 0; i < PC_FIELDS; i++)
-    state.gathers[i] = job->fields[i].components > 0 &&
-                       !pc_view_in_place(job->plan, &job->fields[i], &print.window, state.memory);
+  planner state = survey(job, program, backend);
   const pc_sizes whole = pc_box_sizes(&job->box);
   state.tile_shape =
       backend->table->tile_shape(backend, !job->any_on_host, lay_out(&state, whole.along, 1).bytes);

@@ -10,9 +10,6 @@
 
 enum { MIB = 1 << 20 };
 
-/* Without a limit, the CPU's tiles stay within this, unless a wide kernel makes that too slow. */
-static const int64_t HOST_TILE_BYTES = INT64_C(448) * MIB;
-
 /* Memory is spared, or given to kept inputs, only at the price of this many times the work. */
 static const double MOST_WORK_FOR_MEMORY = 2;
 
@@ -39,7 +36,7 @@ paraconv_status pc_workspace_clear(pc_workspace *workspace, paraconv_error *erro
 }
 
 static bool plan_within(const pc_workspace *workspace, int64_t budget, pc_run *run) {
-  return pc_plan_tiles(run->job, &run->method, workspace->backend, budget, &run->tiles);
+  return pc_plan_tiles(run->job, run->program, workspace->backend, budget, &run->tiles);
 }
 
 /* Replaces the run's tiles by some within `bytes`, if those are not much more work. */
@@ -72,21 +69,22 @@ static paraconv_status fail_too_small(const pc_run *run, int64_t limit, int64_t 
 /* One try within the share as it stands. Kept inputs leave a quarter of the budget to the tiles. */
 static paraconv_status reserve(pc_workspace *workspace, pc_job *job, int64_t limit, bool keep,
                                pc_run *run, paraconv_error *error) {
+  const pc_backend_table *table = workspace->backend->table;
   const int64_t budget = limit ? pc_min(limit, workspace->share) : workspace->share;
   pc_kept_detach(job);
-  if (workspace->backend->memory == PARACONV_MEMORY_DEVICE)
-    PC_TRY(pc_kept_attach(workspace, job, keep ? budget / 4 * 3 : 0, error));
+  if (table->keeps_inputs)
+    PC_TRY(pc_kept_attach(workspace, job, run->program, keep ? budget / 4 * 3 : 0, error));
   const int64_t room = budget - pc_kept_bytes(workspace);
   if (!plan_within(workspace, budget, run) || !make_do_with(workspace, room, run))
     return fail_too_small(run, limit, workspace->share, error);
-  if (workspace->backend->memory == PARACONV_MEMORY_HOST && !limit)
-    for (int64_t modest = HOST_TILE_BYTES; !make_do_with(workspace, modest, run);)
+  if (table->modest_bytes && !limit)
+    for (int64_t modest = table->modest_bytes; !make_do_with(workspace, modest, run);)
       modest *= 2;
   if (run->tiles.bytes <= workspace->bytes && workspace->bytes <= room)
     return PARACONV_OK;
   PC_TRY(release_memory(workspace, error));
   void *memory = NULL;
-  PC_TRY(workspace->backend->table->allocate(workspace->backend, run->tiles.bytes, &memory, error));
+  PC_TRY(table->allocate(workspace->backend, run->tiles.bytes, &memory, error));
   workspace->memory = memory;
   workspace->bytes = run->tiles.bytes;
   return PARACONV_OK;
@@ -119,40 +117,49 @@ static bool fits_as_it_is(const pc_workspace *workspace, const pc_job *job, int6
 }
 
 static paraconv_status send_weights(pc_workspace *workspace, pc_tile *tile, paraconv_error *error) {
-  const paraconv_plan *plan = tile->run->job->plan;
-  const size_t bytes = (size_t)plan->weight_bytes;
-  if (workspace->weight_bytes == plan->weight_bytes &&
-      memcmp(workspace->weights, plan->weights, bytes) == 0)
+  const pc_constants *constants = &tile->run->job->plan->constants;
+  const size_t bytes = (size_t)constants->size;
+  if (workspace->weight_bytes == constants->size &&
+      memcmp(workspace->weights, constants->bytes, bytes) == 0)
     return PARACONV_OK;
   forget_weights(workspace);
-  const paraconv_box box = {{0}, {plan->weight_bytes, 1, 1}};
-  const paraconv_view from = paraconv_dense_view(plan->weights, PARACONV_UINT8, box, 1);
+  const paraconv_box box = {{0}, {constants->size, 1, 1}};
+  const paraconv_view from = paraconv_dense_view(constants->bytes, PARACONV_UINT8, box, 1);
   paraconv_view to = paraconv_dense_view(workspace->memory, PARACONV_UINT8, box, 1);
-  to.memory = workspace->backend->memory;
+  to.memory = workspace->backend->table->memory;
   PC_TRY(workspace->backend->table->copy(&tile->lane, &from, &to, error));
   workspace->weights = malloc(bytes);
   if (!workspace->weights)
     return PC_NO_MEMORY(error, "the kernel's weights");
-  memcpy(workspace->weights, plan->weights, bytes);
-  workspace->weight_bytes = plan->weight_bytes;
+  memcpy(workspace->weights, constants->bytes, bytes);
+  workspace->weight_bytes = constants->size;
   return PARACONV_OK;
 }
 
 /* A run without an FFT has the key of zeros, as its lanes overwrite the spectrum. */
 static paraconv_status transform_weights(pc_workspace *workspace, pc_tile *tile,
                                          paraconv_error *error) {
-  const pc_run *run = tile->run;
-  const int64_t *size = run->tiles.fft_size;
-  const int32_t *taps = run->job->plan->stencil.taps;
-  const int64_t key[] = {
-      size[0], size[1], size[2], taps[0], taps[1], taps[2], run->job->plan->work_type};
+  const pc_step *fft = NULL;
+  PC_EACH_STEP(tile->run->program) { fft = step->method.algorithm == PC_FFT ? step : fft; }
+  if (!fft) {
+    memset(workspace->spectrum_key, 0, sizeof workspace->spectrum_key);
+    return PARACONV_OK;
+  }
+  const int64_t *size = tile->run->tiles.fft_size;
+  const int32_t *taps = fft->weights->stencil.taps;
+  const int64_t key[] = {size[0],
+                         size[1],
+                         size[2],
+                         taps[0],
+                         taps[1],
+                         taps[2],
+                         fft->weights->type,
+                         fft->weights->offset};
   if (memcmp(workspace->spectrum_key, key, sizeof key) == 0)
     return PARACONV_OK;
   memset(workspace->spectrum_key, 0, sizeof key);
-  if (run->method.algorithm == PC_FFT) {
-    PC_TRY(pc_tile_prepare_fft(tile, error));
-    memcpy(workspace->spectrum_key, key, sizeof key);
-  }
+  PC_TRY(pc_tile_prepare_fft(tile, fft, error));
+  memcpy(workspace->spectrum_key, key, sizeof key);
   return PARACONV_OK;
 }
 

@@ -20,7 +20,7 @@ typedef struct pc_workspace {
   /* What the start of `memory` holds, so that it need not be sent or transformed again. */
   void *weights;
   int64_t weight_bytes;
-  int64_t spectrum_key[7]; /* FFT size, taps and type; zeros for none */
+  int64_t spectrum_key[8]; /* FFT size, taps, type and offset; zeros for none */
 
   pc_kept_input kept[PC_MOST_KEPT];
 } pc_workspace;
@@ -43,8 +43,8 @@ static inline int64_t pc_held_bytes(const pc_workspace *workspace) {
 
 /* Points the job's versioned host views at their copies, and makes new ones while all fit `room`.
  */
-paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, int64_t room,
-                               paraconv_error *error);
+paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, const pc_program *program,
+                               int64_t room, paraconv_error *error);
 void pc_kept_detach(pc_job *job);
 
 /* After a job: its new copies are whole if it `succeeded`, and are freed if not. */

@@ -75,7 +75,7 @@ typedef struct pc_axis_map {
   int64_t begin, end;
 } pc_axis_map;
 
-PC_INLINE pc_image pc_map(const pc_axis_map *map, int64_t local) {
+PC_INLINE pc_image pc_look_up(const pc_axis_map *map, int64_t local) {
   pc_image image = {map->start + local, 0};
   if (image.index < map->begin || image.index >= map->end)
     image = pc_fold(&map->edge, image.index);
@@ -91,8 +91,8 @@ typedef struct pc_sampler {
 
 /* The offset (as `index`) and the marks of a sample's first component. */
 PC_INLINE pc_image pc_locate(const pc_sampler *sampler, int64_t x, int64_t y, int64_t z) {
-  const pc_image i = pc_map(&sampler->map[0], x), j = pc_map(&sampler->map[1], y),
-                 k = pc_map(&sampler->map[2], z);
+  const pc_image i = pc_look_up(&sampler->map[0], x), j = pc_look_up(&sampler->map[1], y),
+                 k = pc_look_up(&sampler->map[2], z);
   const pc_image sample = {pc_offset(&sampler->array, i.index, j.index, k.index),
                            i.marks + j.marks + k.marks};
   return sample;

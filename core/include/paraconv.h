@@ -32,13 +32,14 @@ extern "C" {
 
 typedef enum paraconv_status {
   PARACONV_OK = 0,
-  PARACONV_INVALID = 1,       /* an argument, or a combination of them, makes no sense */
-  PARACONV_LIMIT = 2,         /* past a limit above, or a memory limit too small for one tile */
-  PARACONV_OUT_OF_MEMORY = 3, /* on the host or the device */
-  PARACONV_NO_DEVICE = 4,     /* a GPU is needed and none is usable */
-  PARACONV_DEVICE_ERROR = 5,  /* a CUDA call failed */
-  PARACONV_CANCELLED = 6,     /* by the progress callback */
-  PARACONV_NAN_IN_INTEGER = 7 /* a result is NaN and the output type cannot hold it */
+  PARACONV_INVALID = 1,        /* an argument, or a combination of them, makes no sense */
+  PARACONV_LIMIT = 2,          /* past a limit above, or a memory limit too small for one tile */
+  PARACONV_OUT_OF_MEMORY = 3,  /* on the host or the device */
+  PARACONV_NO_DEVICE = 4,      /* a GPU is needed and none is usable */
+  PARACONV_DEVICE_ERROR = 5,   /* a CUDA call failed */
+  PARACONV_CANCELLED = 6,      /* by the progress callback */
+  PARACONV_NAN_IN_INTEGER = 7, /* a result is NaN and the output type cannot hold it */
+  PARACONV_TRANSPORT_ERROR = 8 /* communication between ranks failed */
 } paraconv_status;
 
 /* Why a call failed, as a sentence for the user. Empty after success. */
@@ -221,6 +222,10 @@ typedef struct paraconv_plan_options {
   paraconv_storage weights_storage;
   paraconv_storage input_storage;
   int32_t direct_only; /* never use FFT, so that the bits do not depend on tiles or ranks */
+
+  const char *operation_name; /* "convolve", "subfilter_stress" or "variance"; NULL: `operation` */
+  const char *const *outputs; /* the names of those that jobs may want, which set the halo */
+  int64_t output_count;       /* 0: all */
 } paraconv_plan_options;
 
 typedef struct paraconv_plan paraconv_plan;
@@ -231,6 +236,13 @@ PARACONV_API paraconv_status paraconv_plan_create(const paraconv_kernel *kernel,
                                                   paraconv_plan **plan, paraconv_error *error);
 PARACONV_API void paraconv_plan_destroy(paraconv_plan *plan);
 
+/* An input or an output of a plan. */
+typedef struct paraconv_port {
+  const char *name;
+  paraconv_type type;
+  int64_t components;
+} paraconv_port;
+
 typedef struct paraconv_plan_info {
   size_t struct_size;
   paraconv_box output_domain; /* the domain, less what Crop takes */
@@ -239,6 +251,10 @@ typedef struct paraconv_plan_info {
   int64_t halo_above[3];
   paraconv_type result_type; /* also of stress, energy and flux */
   paraconv_type residual_type;
+  const paraconv_port *inputs; /* both lists last as long as the plan */
+  int64_t input_count;
+  const paraconv_port *outputs;
+  int64_t output_count;
 } paraconv_plan_info;
 
 PARACONV_API paraconv_status paraconv_plan_describe(const paraconv_plan *plan,
@@ -306,8 +322,20 @@ PARACONV_API void paraconv_context_destroy(paraconv_context *context);
 /* Called on the executing thread between tiles. Return non-zero to cancel. */
 typedef int (*paraconv_progress)(void *user, double fraction);
 
-/* An output view holds all its components over at least `box`, has the type that the plan's info
- * names, and overlaps no source. One whose `data` is NULL is not wanted; `result` always is. */
+typedef struct paraconv_input {
+  const char *name;
+  paraconv_field field;
+} paraconv_input;
+
+typedef struct paraconv_output {
+  const char *name;
+  paraconv_view view;
+} paraconv_output;
+
+/* A job brings each of the plan's inputs, and the outputs that it wants: by name in the two lists,
+ * or as the members of those names. An output view holds all its components over at least `box`,
+ * has the type that the plan's info names, and overlaps no source. One whose `data` is NULL is not
+ * wanted; `result` always is, unless outputs are listed. */
 typedef struct paraconv_job {
   size_t struct_size;
   paraconv_box box; /* what to compute, within the output domain; may be empty */
@@ -322,6 +350,10 @@ typedef struct paraconv_job {
   void *stream;           /* the cudaStream_t that orders device views */
   paraconv_progress progress;
   void *progress_user;
+  const paraconv_input *inputs;
+  int64_t input_count;
+  const paraconv_output *outputs;
+  int64_t output_count;
 } paraconv_job;
 
 typedef struct paraconv_report {

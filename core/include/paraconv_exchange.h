@@ -1,5 +1,6 @@
-/* Geometry for convolving a field that is spread over ranks: who sends which samples to whom, and
- * how the ranks of a host share it. Nothing here communicates; the caller moves the bytes. */
+/* Fields that are spread over ranks: who sends which samples to whom, how the ranks of a host share
+ * it, and the communication itself, over a transport that the caller fills in. With MPI, use
+ * paraconv_mpi.h instead. */
 #ifndef PARACONV_EXCHANGE_H
 #define PARACONV_EXCHANGE_H
 
@@ -63,6 +64,77 @@ typedef struct paraconv_process {
 PARACONV_API paraconv_status paraconv_share_host(const paraconv_process *processes, int32_t count,
                                                  int32_t rank, paraconv_placement *placement,
                                                  int32_t *threads, paraconv_error *error);
+
+/* ---- Communication ---- */
+
+typedef struct paraconv_message {
+  int32_t peer;
+  int32_t incoming;
+  void *data;
+  int32_t bytes;
+} paraconv_message;
+
+/* How ranks talk. Each call returns 0 on success. None is made where there is one rank. */
+typedef struct paraconv_transport {
+  size_t struct_size;
+  void *user;
+  int32_t rank, ranks;
+  /* Collective: each value becomes its least over the ranks. */
+  int (*minimum)(void *user, int64_t *values, int32_t count);
+  /* Collective: rank r's bytes[r] bytes reach offsets[r] of `all`, on every rank. */
+  int (*all_gather)(void *user, const void *mine, void *all, const int32_t *bytes,
+                    const int32_t *offsets);
+  /* Moves all the messages. Two ranks list those from one to the other in the same order. */
+  int (*exchange)(void *user, const paraconv_message *messages, int64_t count);
+} paraconv_transport;
+
+/* The calls that take a transport are collective, and give the same status on all ranks. */
+
+/* Makes one rank's failure everyone's, so that none is left waiting. `error` brings the message of
+ * `status`, and leaves with the lowest failed rank's. That names `culprit`, or that rank itself if
+ * it is negative. Cancelling counts only if nothing else failed. */
+PARACONV_API paraconv_status paraconv_agree(const paraconv_transport *transport,
+                                            paraconv_status status, int32_t culprit,
+                                            paraconv_error *error);
+
+/* All ranks' bytes, one rank after the other, up to 2 GiB. Release them with paraconv_gather_free.
+ */
+PARACONV_API paraconv_status paraconv_gather(const paraconv_transport *transport, const void *mine,
+                                             int64_t bytes, void **all, int64_t *total,
+                                             paraconv_error *error);
+PARACONV_API void paraconv_gather_free(void *all);
+
+/* paraconv_share_host among the transport's ranks. It sets `threads` only if that is 0 and another
+ * rank may use the same cores. */
+PARACONV_API paraconv_status paraconv_place_ranks(const paraconv_transport *transport,
+                                                  paraconv_context_options *options,
+                                                  paraconv_error *error);
+
+/* The halos of any number of fields, which travel together. */
+typedef struct paraconv_halos paraconv_halos;
+
+PARACONV_API paraconv_status paraconv_halos_create(int32_t rank, paraconv_halos **halos,
+                                                   paraconv_error *error);
+/* Adds a transfer to or from this rank. One from it is packed from the host views of `source` at
+ * once. For one to it, `received` tells where the samples will be until `halos` is destroyed. */
+PARACONV_API paraconv_status paraconv_halos_add(paraconv_halos *halos,
+                                                const paraconv_transfer *transfer,
+                                                const paraconv_field *source, paraconv_type type,
+                                                int64_t components, paraconv_view *received,
+                                                paraconv_error *error);
+/* Once. `bytes`, if not NULL, gets what this rank sent and what it received. */
+PARACONV_API paraconv_status paraconv_halos_exchange(const paraconv_transport *transport,
+                                                     paraconv_halos *halos, int64_t bytes[2],
+                                                     paraconv_error *error);
+PARACONV_API void paraconv_halos_destroy(paraconv_halos *halos);
+
+/* paraconv_execute for a field that is spread over ranks, which all have the same plan. Each job
+ * has its rank's box, which may be empty, and its rank's views alone. What these hold outside the
+ * box counts only where no rank's box has the sample, so ghost layers need no update. An output may
+ * overlap an input: it is then written only once every rank has succeeded. */
+PARACONV_API paraconv_status paraconv_execute_collective(
+    const paraconv_transport *transport, paraconv_context *context, const paraconv_plan *plan,
+    const paraconv_job *job, paraconv_report *report, paraconv_error *error);
 
 #ifdef __cplusplus
 }

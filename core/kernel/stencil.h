@@ -2,6 +2,7 @@
 #ifndef PARACONV_STENCIL_H
 #define PARACONV_STENCIL_H
 
+#include "base/box.h"
 #include "grid/axis.h"
 #include "kernel/kernel.h"
 
@@ -61,6 +62,33 @@ paraconv_status pc_stencil_make_dense(pc_stencil *stencil, paraconv_error *error
 
 static inline int64_t pc_stencil_volume(const pc_stencil *stencil) {
   return (int64_t)stencil->taps[0] * stencil->taps[1] * stencil->taps[2];
+}
+
+static inline int64_t pc_stencil_most_taps(const pc_stencil *stencil) {
+  return pc_max(stencil->taps[0], pc_max(stencil->taps[1], stencil->taps[2]));
+}
+
+/* Whether any separable term does something along the axis. */
+static inline bool pc_stencil_filters(const pc_stencil *stencil, int axis) {
+  bool any = false;
+  for (int term = 0; term < stencil->terms; term++)
+    any |= !stencil->line[term][axis].identity;
+  return any;
+}
+
+/* The samples that the outputs in `box` reach. */
+static inline paraconv_box pc_stencil_reach(const pc_stencil *stencil, const paraconv_box *box) {
+  paraconv_box reach = *box;
+  for (int axis = 0; axis < 3; axis++) {
+    reach.begin[axis] -= stencil->below[axis];
+    reach.end[axis] += stencil->taps[axis] - 1 - stencil->below[axis];
+  }
+  return reach;
+}
+
+/* Whether the options ask for the general dense kernel. */
+static inline bool pc_is_tuned(const paraconv_plan_options *options) {
+  return options->warps_per_block || options->weights_storage || options->input_storage;
 }
 
 #endif

@@ -3,19 +3,6 @@
 #include "base/view.h"
 #include "paraconv_exchange.h"
 
-/* Copies the samples and components that both views have. */
-static void copy_shared(const paraconv_view *source, const paraconv_view *target) {
-  const paraconv_box box = pc_box_intersection(&source->box, &target->box);
-  const int64_t first = pc_max(source->first_component, target->first_component);
-  const int64_t end = pc_min(source->first_component + source->components,
-                             target->first_component + target->components);
-  if (pc_box_empty(&box) || end <= first)
-    return;
-  const paraconv_view from = pc_view_part(source, &box, first, end - first);
-  const paraconv_view to = pc_view_part(target, &box, first, end - first);
-  pc_view_copy(&from, &to);
-}
-
 static bool usable(const paraconv_view *view, paraconv_type type) {
   return view->type == type && view->memory == PARACONV_MEMORY_HOST &&
          (view->data || pc_box_empty(&view->box));
@@ -33,7 +20,10 @@ paraconv_status paraconv_field_copy(const paraconv_field *source, const paraconv
     return PC_FAIL(error, PARACONV_INVALID, "A copy needs host views with data of one type.");
 
   /* Backwards, because the first view counts where they overlap. */
-  for (int64_t i = source->count - 1; i >= 0; i--)
-    copy_shared(&source->views[i], target);
+  for (int64_t i = source->count - 1; i >= 0; i--) {
+    paraconv_view from = source->views[i], to = *target;
+    if (pc_views_share(&from, &to))
+      pc_view_copy(&from, &to);
+  }
   return PARACONV_OK;
 }

@@ -9,6 +9,11 @@ endif()
 add_executable(smooth smooth.c)
 target_link_libraries(smooth PRIVATE ParaConv::paraconv)
 
+if(TARGET ParaConv::paraconv_mpi)
+  add_executable(smooth_mpi smooth_mpi.c)
+  target_link_libraries(smooth_mpi PRIVATE ParaConv::paraconv_mpi m)
+endif()
+
 find_package(OpenGL QUIET COMPONENTS OpenGL EGL)
 if(PROJECT_IS_TOP_LEVEL AND ParaConv_HAS_CUDA)
   find_package(CUDAToolkit QUIET)

@@ -28,13 +28,20 @@ void vtkParaConvConvolution::Describe(vtkInformationVector **inputs, FilterSpec 
   for (const paraconv_centering centering : Centerings)
     for (const std::string &name :
          centering == PARACONV_POINTS ? this->PointDataArrays : this->CellDataArrays) {
-      Task &task = spec.Tasks.emplace_back();
+      Task task;
       task.Centering = centering;
       task.Inputs = {name};
       task.Weight = weight.Name;
       task.WeightCentering = weight.Centering;
-      task.Result = name + this->ResultSuffix;
-      task.Residual = this->ComputeResidual ? name + "_residual" : "";
+      task.Outputs = {MainResult(name + this->ResultSuffix)};
+      if (this->ComputeResidual)
+        task.Outputs.push_back({"residual", name + "_residual"});
+      spec.Tasks.push_back(task);
+      if (this->ComputeVariance) {
+        task.Operation = "variance";
+        task.Outputs = {{"variance", name + "_variance"}};
+        spec.Tasks.push_back(task);
+      }
     }
   this->Superclass::Describe(inputs, spec);
 }

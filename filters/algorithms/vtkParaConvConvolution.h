@@ -27,6 +27,10 @@ public:
   vtkSetMacro(ComputeResidual, bool);
   vtkGetMacro(ComputeResidual, bool);
 
+  /// Add each component's variance under the kernel as "<name>_variance".
+  vtkSetMacro(ComputeVariance, bool);
+  vtkGetMacro(ComputeVariance, bool);
+
   /// Follows an array's name in its result's; empty replaces the array.
   vtkSetStdStringFromCharMacro(ResultSuffix);
   vtkGetCharFromStdStringMacro(ResultSuffix);
@@ -48,6 +52,7 @@ private:
   std::vector<std::string> PointDataArrays;
   std::vector<std::string> CellDataArrays;
   bool ComputeResidual = false;
+  bool ComputeVariance = false;
   std::string ResultSuffix = "_filtered";
   int OutputType = 0;
 };

@@ -87,7 +87,7 @@ void vtkParaConvFilter::SetController(vtkMultiProcessController *controller) {
   if (this->State->Controller == controller)
     return;
   this->State->Controller = controller;
-  this->State->Kept.Processes.clear();
+  this->State->Kept.Share = {};
   this->Modified();
 }
 
@@ -133,7 +133,7 @@ int vtkParaConvFilter::RequestUpdateExtent(vtkInformation * /*request*/,
       FilterSpec spec;
       this->Describe(inputs, spec);
       const Geometry geometry = ForeseenGeometry(input, spec);
-      const bool needsCoordinates = spec.IsStress() && !vtkImageData::GetData(input);
+      const bool needsCoordinates = spec.UsesAxes() && !vtkImageData::GetData(input);
       if (!needsCoordinates)
         part = InputFor(spec, geometry, window.WithGhosts(OutputDomain(spec, geometry)));
     });

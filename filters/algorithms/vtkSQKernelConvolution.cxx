@@ -90,7 +90,10 @@ void vtkSQKernelConvolution::Describe(vtkInformationVector ** /*inputs*/, Filter
   for (const std::string &name : this->InputArrays) {
     Task &task = spec.Tasks.emplace_back();
     task.Inputs = {name};
-    task.Result = keepsNames ? name : name + "-" + KernelTags[kind] + "-" + std::to_string(width);
-    task.Residual = this->ComputeResidual ? task.Result + "-resid" : "";
+    const std::string result =
+        keepsNames ? name : name + "-" + KernelTags[kind] + "-" + std::to_string(width);
+    task.Outputs = {MainResult(result)};
+    if (this->ComputeResidual)
+      task.Outputs.push_back({"residual", result + "-resid"});
   }
 }

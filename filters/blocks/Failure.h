@@ -19,20 +19,23 @@ struct Failure : std::runtime_error {
 
 struct Cancelled : std::exception {};
 
-inline std::string MessageOf(const std::exception &exception) {
+inline const char *MessageOf(const std::exception &exception) {
   return dynamic_cast<const std::bad_alloc *>(&exception) ? "Out of host memory."
                                                           : exception.what();
+}
+
+inline void Check(paraconv_status status, const paraconv_error &error) {
+  if (status == PARACONV_CANCELLED)
+    throw Cancelled();
+  if (status != PARACONV_OK)
+    throw Failure(error.message);
 }
 
 // Calls a function of the C interface, which takes its paraconv_error last, and throws if it fails.
 template <class Function, class... Arguments>
 void Call(Function function, Arguments... arguments) {
-  paraconv_error error;
-  const paraconv_status status = function(arguments..., &error);
-  if (status == PARACONV_CANCELLED)
-    throw Cancelled();
-  if (status != PARACONV_OK)
-    throw Failure(error.message);
+  paraconv_error error{};
+  Check(function(arguments..., &error), error);
 }
 
 // Frees a handle of the C interface.

@@ -86,16 +86,10 @@ void Field::AddBlock(size_t member, vtkDataArray *array, vtkMTimeType time) {
 
 void Field::AddTransfer(const paraconv_transfer &transfer, Local &local) {
   const bool incoming = transfer.to_rank == local.Rank;
-  const int64_t bytes = Volume(transfer.box) * this->Components * paraconv_type_size(this->Type);
-  const std::shared_ptr<char[]> buffer(new char[bytes]);
-  const paraconv_view view =
-      paraconv_dense_view(buffer.get(), this->Type, transfer.box, this->Components);
-  if (incoming)
-    this->Received.push_back(view);
-  else
-    Copy(this->Held.at(transfer.piece), view);
-  local.Messages.push_back(
-      {incoming ? transfer.from_rank : transfer.to_rank, incoming, bytes, buffer});
+  const paraconv_field source =
+      incoming ? paraconv_field{} : FieldOf(this->Held.at(transfer.piece));
+  Call(paraconv_halos_add, local.Halos.get(), &transfer, &source, this->Type, this->Components,
+       incoming ? &this->Received.emplace_back() : nullptr);
 }
 
 Views Field::Over(size_t member, const std::vector<Box> &boxes) const {

@@ -15,7 +15,7 @@ struct Local {
   int Rank = 0;
   std::vector<Leaf> Leaves;
   vtkMTimeType InputTime = 0;
-  std::vector<Message> Messages; // all go in one exchange
+  HaloBuffers Halos; // all go in one exchange
 
   bool Has(const Member &member) const { return member.Source->Rank == this->Rank; }
   vtkDataObject *GridOf(const Member &member) const {
@@ -42,7 +42,7 @@ public:
   // A block for which this gives nullptr holds zeros.
   using ArrayOf = std::function<vtkDataArray *(vtkDataObject *grid)>;
 
-  // Packs what this rank sends, and adds the messages to `local`.
+  // Packs what this rank sends, and adds the transfers to `local`.
   Field(const Halo &halo, Local &local, const ArrayOf &arrayOf, paraconv_type type, int components);
 
   // The views that meet `boxes`, in order of trust, with `member`'s own first. The received ones

@@ -1,16 +1,13 @@
 #include "blocks/Ranks.h"
 
-#include "blocks/Failure.h"
-
 #include <vtkMultiProcessController.h>
 #if VTK_MODULE_ENABLE_VTK_ParallelMPI
 #include <vtkMPIController.h>
 #endif
 
 #include <algorithm>
-#include <climits>
+#include <cstdio>
 #include <deque>
-#include <numeric>
 
 namespace paraconv {
 namespace {
@@ -18,120 +15,121 @@ namespace {
 // Below 32,767, the least that MPI must allow, and none of VTK's or ParaView's.
 constexpr int HaloTag = 28411;
 
-// MPI counts in int, so a longer message travels in parts.
-constexpr int64_t PartBytes = int64_t{1} << 30;
+using Controller = vtkMultiProcessController;
+using Messages = std::vector<paraconv_message>;
 
-enum class Outcome { Done, Cancelled, Failed };
-
-struct Verdict {
-  Outcome Result = Outcome::Done;
-  int Culprit = -1;
-  std::string Text;
-};
-
-Verdict Attempt(const std::function<void()> &step) {
+// Makes a call of the transport's table from a function that returns success, as VTK's do.
+template <auto Function, class... Arguments>
+int Entry(void *controller, Arguments... arguments) noexcept {
   try {
-    step();
-    return {};
-  } catch (const Cancelled &) {
-    return {Outcome::Cancelled, -1, ""};
-  } catch (const Failure &failure) {
-    return {Outcome::Failed, failure.Rank, failure.what()};
-  } catch (const std::exception &exception) {
-    return {Outcome::Failed, -1, MessageOf(exception)};
+    return Function(*static_cast<Controller *>(controller), arguments...) ? 0 : 1;
+  } catch (const std::bad_alloc &) {
+    return 2;
   }
+}
+
+bool Minimum(Controller &controller, int64_t *values, int32_t count) {
+  const std::vector<long long> mine(values, values + count);
+  std::vector<long long> least(count);
+  const bool done = controller.AllReduce(mine.data(), least.data(), count, vtkCommunicator::MIN_OP);
+  std::copy(least.begin(), least.end(), values);
+  return done;
+}
+
+bool AllGather(Controller &controller, const void *mine, void *all, const int32_t *bytes,
+               const int32_t *offsets) {
+  const int ranks = controller.GetNumberOfProcesses();
+  std::vector<vtkIdType> sizes(bytes, bytes + ranks);
+  std::vector<vtkIdType> starts(offsets, offsets + ranks);
+  return controller.AllGatherV(static_cast<const char *>(mine), static_cast<char *>(all),
+                               sizes[controller.GetLocalProcessId()], sizes.data(), starts.data());
 }
 
 #if VTK_MODULE_ENABLE_VTK_ParallelMPI
 // Posts every receive and send before it waits for any.
-void ExchangeAtOnce(vtkMPIController &controller, const std::vector<Message> &messages) {
+bool ExchangeAtOnce(vtkMPIController &controller, const Messages &messages) {
   std::deque<vtkMPICommunicator::Request> requests;
-  for (const bool incoming : {true, false})
-    for (const Message &message : messages)
-      for (int64_t at = 0; message.Incoming == incoming && at < message.Size; at += PartBytes) {
-        char *data = message.Data.get() + at;
-        const int size = static_cast<int>(std::min(PartBytes, message.Size - at));
-        if (incoming)
-          controller.NoBlockReceive(data, size, message.Peer, HaloTag, requests.emplace_back());
-        else
-          controller.NoBlockSend(data, size, message.Peer, HaloTag, requests.emplace_back());
-      }
+  bool done = true;
+  for (const int incoming : {1, 0})
+    for (const paraconv_message &message : messages) {
+      auto *data = static_cast<char *>(message.data);
+      if (message.incoming == incoming)
+        done &= (incoming ? controller.NoBlockReceive(data, message.bytes, message.peer, HaloTag,
+                                                      requests.emplace_back())
+                          : controller.NoBlockSend(data, message.bytes, message.peer, HaloTag,
+                                                   requests.emplace_back())) != 0;
+    }
   for (vtkMPICommunicator::Request &request : requests)
     request.Wait();
+  return done;
 }
 #endif
 
 // For controllers that only block. All ranks follow one order of senders and receivers, so the
 // first message that is left can always go.
-void ExchangeInOrder(vtkMultiProcessController &controller, std::vector<Message> messages) {
+bool ExchangeInOrder(Controller &controller, Messages messages) {
   const int self = controller.GetLocalProcessId();
-  const auto route = [self](const Message &message) {
-    return message.Incoming ? std::pair(message.Peer, self) : std::pair(self, message.Peer);
+  const auto route = [self](const paraconv_message &message) {
+    return message.incoming ? std::pair(message.peer, self) : std::pair(self, message.peer);
   };
   std::stable_sort(messages.begin(), messages.end(),
-                   [&](const Message &a, const Message &b) { return route(a) < route(b); });
-  for (const Message &message : messages) {
-    if (message.Incoming)
-      controller.Receive(message.Data.get(), message.Size, message.Peer, HaloTag);
-    else
-      controller.Send(message.Data.get(), message.Size, message.Peer, HaloTag);
-  }
+                   [&](const auto &a, const auto &b) { return route(a) < route(b); });
+  return std::all_of(messages.begin(), messages.end(), [&](const paraconv_message &message) {
+    auto *data = static_cast<char *>(message.data);
+    return message.incoming ? controller.Receive(data, message.bytes, message.peer, HaloTag)
+                            : controller.Send(data, message.bytes, message.peer, HaloTag);
+  });
+}
+
+bool Exchange(Controller &controller, const paraconv_message *messages, int64_t count) {
+#if VTK_MODULE_ENABLE_VTK_ParallelMPI
+  if (auto *mpi = vtkMPIController::SafeDownCast(&controller))
+    return ExchangeAtOnce(*mpi, {messages, messages + count});
+#endif
+  return ExchangeInOrder(controller, {messages, messages + count});
 }
 
 } // namespace
 
-Ranks::Ranks(vtkMultiProcessController *controller) : Controller(controller) {
-  if (controller) {
-    this->Self = controller->GetLocalProcessId();
-    this->Size = controller->GetNumberOfProcesses();
-  }
-}
+Ranks::Ranks(vtkMultiProcessController *controller)
+    : Table{sizeof(paraconv_transport),
+            controller,
+            controller ? controller->GetLocalProcessId() : 0,
+            controller ? controller->GetNumberOfProcesses() : 1,
+            Entry<Minimum>,
+            Entry<AllGather>,
+            Entry<Exchange>} {}
 
 void Ranks::Together(const std::function<void()> &step) const {
-  if (this->Size == 1) {
+  if (this->Count() == 1) {
     step();
     return;
   }
-  Verdict verdict = Attempt(step);
-  const bool failed = verdict.Result == Outcome::Failed;
-  const std::array<int, 2> mine{failed ? this->Self : this->Size,
-                                verdict.Result == Outcome::Cancelled ? 0 : 1};
-  std::array<int, 2> least{};
-  this->Controller->AllReduce(mine.data(), least.data(), 2, vtkCommunicator::MIN_OP);
-  const auto [firstFailed, carryOn] = least;
-  if (firstFailed < this->Size) {
-    const int culprit = verdict.Culprit < 0 ? this->Self : verdict.Culprit;
-    const std::string text = "On rank " + std::to_string(culprit) + ": " + verdict.Text;
-    throw Failure(this->Concatenate(this->Self == firstFailed ? text : ""));
+  paraconv_status status = PARACONV_OK;
+  paraconv_error error{};
+  int culprit = -1;
+  try {
+    step();
+  } catch (const Cancelled &) {
+    status = PARACONV_CANCELLED;
+  } catch (const std::exception &exception) {
+    const auto *failure = dynamic_cast<const Failure *>(&exception);
+    status = PARACONV_INVALID;
+    culprit = failure ? failure->Rank : -1;
+    std::snprintf(error.message, sizeof error.message, "%s", MessageOf(exception));
   }
-  if (!carryOn)
-    throw Cancelled();
+  Check(paraconv_agree(this->Transport(), status, culprit, &error), error);
 }
 
 std::string Ranks::Concatenate(const std::string &bytes) const {
-  const auto size = static_cast<vtkIdType>(bytes.size());
-  std::vector<vtkIdType> sizes(this->Size);
-  std::vector<vtkIdType> offsets(this->Size);
-  this->Controller->AllGather(&size, sizes.data(), 1);
-  std::exclusive_scan(sizes.begin(), sizes.end(), offsets.begin(), vtkIdType{0});
-  const vtkIdType total = offsets.back() + sizes.back();
-  if (total > INT_MAX)
-    throw Failure("The ranks' descriptions of their blocks pass the limit of 2 GiB.");
-  std::string all(total, '\0');
-  this->Controller->AllGatherV(bytes.data(), all.data(), size, sizes.data(), offsets.data());
-  return all;
-}
-
-void Ranks::Exchange(const std::vector<Message> &messages) const {
-  if (messages.empty())
-    return;
-#if VTK_MODULE_ENABLE_VTK_ParallelMPI
-  if (auto *mpi = vtkMPIController::SafeDownCast(this->Controller)) {
-    ExchangeAtOnce(*mpi, messages);
-    return;
-  }
-#endif
-  ExchangeInOrder(*this->Controller, messages);
+  void *all = nullptr;
+  int64_t total = 0;
+  Call(paraconv_gather, this->Transport(), bytes.data(), static_cast<int64_t>(bytes.size()), &all,
+       &total);
+  const std::unique_ptr<void, Destroyer<paraconv_gather_free>> owner(all);
+  std::string copy;
+  this->Together([&] { copy.assign(static_cast<const char *>(all), total); });
+  return copy;
 }
 
 } // namespace paraconv

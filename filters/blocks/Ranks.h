@@ -3,6 +3,9 @@
 #define PARACONV_FILTERS_RANKS_H
 
 #include "blocks/Archive.h"
+#include "blocks/Failure.h"
+
+#include <paraconv_exchange.h>
 
 #include <cstdint>
 #include <functional>
@@ -12,22 +15,17 @@ class vtkMultiProcessController;
 
 namespace paraconv {
 
-// Bytes on their way to or from a peer. Two ranks list their messages in the same order.
-struct Message {
-  int Peer;
-  bool Incoming;
-  int64_t Size;
-  std::shared_ptr<char[]> Data;
-};
+using HaloBuffers = std::unique_ptr<paraconv_halos, Destroyer<paraconv_halos_destroy>>;
 
-// Every call but Rank and Count is collective.
+// The core's transport over VTK's controller. Together and Gather are collective.
 class Ranks {
 public:
   // With no controller, this process is alone.
   explicit Ranks(vtkMultiProcessController *controller);
 
-  int Rank() const { return this->Self; }
-  int Count() const { return this->Size; }
+  int Rank() const { return this->Table.rank; }
+  int Count() const { return this->Table.ranks; }
+  const paraconv_transport *Transport() const { return &this->Table; }
 
   // Runs `step`, which must not communicate. If it throws on any rank, this throws on all, so that
   // none is left waiting.
@@ -36,8 +34,8 @@ public:
   // Every rank's record, on every rank.
   template <class Record>
   std::vector<Record> Gather(Record record) const {
-    std::vector<Record> records(this->Size);
-    if (this->Size == 1) {
+    std::vector<Record> records(this->Table.ranks);
+    if (this->Table.ranks == 1) {
       records[0] = std::move(record);
       return records;
     }
@@ -52,14 +50,10 @@ public:
     return records;
   }
 
-  void Exchange(const std::vector<Message> &messages) const;
-
 private:
   std::string Concatenate(const std::string &bytes) const;
 
-  vtkMultiProcessController *Controller;
-  int Self = 0;
-  int Size = 1;
+  paraconv_transport Table;
 };
 
 } // namespace paraconv

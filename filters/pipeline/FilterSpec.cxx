@@ -7,23 +7,35 @@
 namespace paraconv {
 namespace {
 
-// Calls visit(plan, centering) for points, cells or both, as the tasks have them. The extent of a
-// grid without tasks follows its points.
+// Calls visit(plan, centering) for each operation, on points, cells or both as the tasks have them.
+// The extent of a grid without tasks follows its points.
 template <class Visit>
 void ForEachPlan(const FilterSpec &spec, const Geometry &geometry, Visit visit) {
-  std::set<paraconv_centering> centerings;
-  for (const Task &task : spec.Tasks)
-    centerings.insert(task.Centering);
-  if (centerings.empty())
-    centerings.insert(PARACONV_POINTS);
-  for (const paraconv_centering centering : centerings) {
+  std::set<std::tuple<paraconv_centering, std::string, int>> kinds;
+  for (const Task &task : spec.Tasks.empty() ? std::vector<Task>(1) : spec.Tasks)
+    kinds.emplace(task.Centering, task.Operation, task.Components);
+  for (const auto &[centering, operation, components] : kinds) {
     paraconv_plan_options options = spec.Options;
     options.centering = centering;
+    options.operation_name = operation.c_str();
+    options.components = components;
     visit(GridPlan(spec, geometry, options), centering);
   }
 }
 
 } // namespace
+
+Output MainResult(const std::string &name) {
+  return {"result", name, {vtkDataSetAttributes::SCALARS, vtkDataSetAttributes::VECTORS}};
+}
+
+bool FilterSpec::UsesAxes() const {
+  for (const Task &task : this->Tasks)
+    for (const Output &output : task.Outputs)
+      if (!output.WithoutAxes.empty())
+        return true;
+  return false;
+}
 
 bool FilterSpec::Passes(paraconv_centering centering, const std::string &name) const {
   return !this->PassedArrays || name == vtkDataSetAttributes::GhostArrayName() ||

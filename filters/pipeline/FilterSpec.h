@@ -18,17 +18,31 @@ using Kernel = std::unique_ptr<paraconv_kernel, Destroyer<paraconv_kernel_destro
 using Plan = std::unique_ptr<paraconv_plan, Destroyer<paraconv_plan_destroy>>;
 using Context = std::unique_ptr<paraconv_context, Destroyer<paraconv_context_destroy>>;
 
-// One field to filter, and the names of its outputs. An empty name is not wanted.
+// An output of an operation, as an array.
+struct Output {
+  std::string Port; // the engine's name for it
+  std::string Name;
+  // The attributes that it becomes, such as vtkDataSetAttributes::SCALARS, where it can.
+  std::vector<int> Roles{};
+  std::vector<std::string> ComponentNames{}; // none: the input's, if it has as many
+  // If set, it needs distances along the grid's axes, and this is the warning where there are none.
+  std::string WithoutAxes{};
+};
+
+// An output that stands for the filtered field.
+Output MainResult(const std::string &name);
+
+// One operation of the engine on one field.
 struct Task {
+  std::string Operation = "convolve";
   paraconv_centering Centering = PARACONV_POINTS;
+  bool CenteringIsHint = false;    // the arrays may be found with the other one
   std::vector<std::string> Inputs; // one array, or one for each component, where empty is zero
+  int Components = 0;              // if not 0, zeros make the inputs up to this many
+  std::function<void(const ArrayInfo &)> CheckInput; // may throw
   std::string Weight;
   paraconv_centering WeightCentering = PARACONV_POINTS;
-  std::string Result;
-  std::string Residual;
-  std::string Stress;
-  std::string Energy;
-  std::string Flux;
+  std::vector<Output> Outputs;
 };
 
 struct FilterSpec {
@@ -44,7 +58,7 @@ struct FilterSpec {
   bool Crops() const {
     return std::count(this->Options.boundary, this->Options.boundary + 3, PARACONV_CROP) > 0;
   }
-  bool IsStress() const { return this->Options.operation == PARACONV_SUBFILTER_STRESS; }
+  bool UsesAxes() const;
   bool Passes(paraconv_centering centering, const std::string &name) const;
 };
 

@@ -18,13 +18,18 @@ const unsigned char *HiddenFlag(paraconv_centering centering) {
   return &flags[centering];
 }
 
+ArrayInfo GhostInfo(paraconv_centering centering) {
+  return {vtkDataSetAttributes::GhostArrayName(), centering, VTK_UNSIGNED_CHAR, 1};
+}
+
 void WarnOfJob(const paraconv_report &job, const FilterSpec &spec, const Task &task,
                Report &report) {
   if (job.met_missing && spec.Options.missing == PARACONV_PROPAGATE)
     report.Warn("The input has missing values (NaN), which spread over the kernel's box. To filter "
                 "around them, set Missing Values to Ignore or Fill.");
   if (job.saturated)
-    report.Warn("Values of " + Quoted(task.Result) + " saturated at the limits of its integer " +
+    report.Warn("Values of " + Quoted(task.Outputs.front().Name) +
+                " saturated at the limits of its integer " +
                 "type. Output Type Automatic keeps them.");
   if (job.gpu_failed)
     report.Warn(std::string("The GPU failed, so the CPU was used. ") + job.notes);
@@ -42,8 +47,10 @@ LatticeUpdate::LatticeUpdate(const Lattice &lattice, const FilterSpec &spec,
     this->CheckGrid();
     this->Steps.push_back(this->PlanStep(operands));
     for (const ResultKind &kind : this->Steps.back().Results)
-      replaced[operands.Work->Centering].insert(kind.Name);
+      replaced[operands.Work->Centering].insert(kind.Array->Name);
   }
+  this->PlanHalos();
+  this->PlanFields();
   this->Grids.emplace(this->Shape, spec, local, std::move(replaced));
 }
 
@@ -54,9 +61,6 @@ void LatticeUpdate::CheckGrid() const {
     throw Failure("World units need an image or a rectilinear grid: on a curvilinear grid a "
                   "distance does not follow one axis. Set Units to Samples, or apply Resample To "
                   "Image first. For NetCDF, set the reader's SphericalCoordinates=0.");
-  if (this->Spec.IsStress())
-    this->Log.Warn("The energy flux is left out on a curvilinear grid, where the strain does not "
-                   "follow the grid's axes.");
 }
 
 LatticeUpdate::Step LatticeUpdate::PlanStep(const Operands &operands) {
@@ -71,37 +75,72 @@ LatticeUpdate::Step LatticeUpdate::PlanStep(const Operands &operands) {
   if (HasHidden(lattice, centering) || !this->Shape.Covers(&Member::Held, centering))
     options.blank_bits = HiddenBit(centering);
 
-  Step step{operands, GridPlan(this->Spec, this->Shape.Grid(), options), {}, {}};
+  std::vector<const char *> ports;
+  for (const Output &output : operands.Work->Outputs) {
+    if (output.WithoutAxes.empty() || lattice.Kind() != GridKind::Curvilinear)
+      ports.push_back(output.Port.c_str());
+    else
+      this->Log.Warn(output.WithoutAxes);
+  }
+  options.operation_name = operands.Work->Operation.c_str();
+  options.outputs = ports.data();
+  options.output_count = static_cast<int64_t>(ports.size());
+
+  Step step{
+      operands, GridPlan(this->Spec, this->Shape.Grid(), options), {}, options.blank_bits != 0};
   step.Results = ResultsOf(*operands.Work, step.Plan.Info(),
-                           operands.Inputs[0] ? operands.Inputs[0]->VtkType : VTK_VOID,
-                           operands.Components, lattice.Kind() != GridKind::Curvilinear);
+                           operands.Inputs[0] ? operands.Inputs[0]->VtkType : VTK_VOID);
   const Box domain = this->Shape.Samples(this->Shape.Grid().Domain, centering);
   for (int axis = 0; axis < 3; axis++)
     if (this->Spec.Differentiates[axis] && Size(domain, axis) == 1)
       this->Log.Warn(std::string("The derivative order along ") + "xyz"[axis] +
                      " is ignored, because the grid is flat along that axis.");
-
-  // The reach of a kernel does not depend on the array, so one halo serves all of them.
-  if (!this->Halos[centering])
-    this->Halos[centering].emplace(this->Shape, centering, this->Here.Rank, [&](size_t member) {
-      return step.Plan.SourceBoxes(this->JobBox(member, centering));
-    });
-  for (const ArrayInfo *input : operands.Inputs)
-    step.Inputs.push_back(this->FieldNamed(input, operands.InputType));
-  step.Weight = this->FieldNamed(operands.Weight, operands.WeightType);
-  const ArrayInfo ghosts{vtkDataSetAttributes::GhostArrayName(), centering, VTK_UNSIGNED_CHAR, 1};
-  step.Blank = this->FieldNamed(options.blank_bits ? &ghosts : nullptr, PARACONV_UINT8);
   return step;
 }
 
-const Field *LatticeUpdate::FieldNamed(const ArrayInfo *array, paraconv_type type) {
-  if (!array)
-    return nullptr;
-  const paraconv_centering centering = array->Centering;
-  const auto field = this->Fields.try_emplace(
-      {centering, array->Name, type}, this->Halos[centering].value(), this->Here,
-      ArrayNamed(centering, array->Name), type, array->Components);
-  return &field.first->second;
+// An operation's reach does not depend on the array, so one halo serves all of them.
+void LatticeUpdate::PlanHalos() {
+  for (const paraconv_centering centering : Centerings) {
+    std::map<std::string, const GridPlan *> plans;
+    for (const Step &step : this->Steps)
+      if (step.Arrays.Work->Centering == centering)
+        plans.emplace(step.Arrays.Work->Operation, &step.Plan);
+    if (plans.empty())
+      continue;
+    this->Halos[centering].emplace(this->Shape, centering, this->Here.Rank, [&](size_t member) {
+      std::vector<Box> needs;
+      for (const auto &[operation, plan] : plans)
+        for (const Box &box : plan->SourceBoxes(this->JobBox(member, centering)))
+          needs.push_back(box);
+      return needs;
+    });
+  }
+}
+
+// Messages pair up by their order, so that follows the arrays' names and not any rank's list.
+void LatticeUpdate::PlanFields() {
+  std::map<FieldKey, int> components;
+  const auto add = [&](const ArrayInfo *array, paraconv_type type) {
+    if (array)
+      components[{array->Centering, array->Name, type}] = array->Components;
+  };
+  for (const Step &step : this->Steps) {
+    for (const ArrayInfo *input : step.Arrays.Inputs)
+      add(input, step.Arrays.InputType);
+    add(step.Arrays.Weight, step.Arrays.WeightType);
+    const ArrayInfo ghosts = GhostInfo(step.Arrays.Work->Centering);
+    add(step.Blanks ? &ghosts : nullptr, PARACONV_UINT8);
+  }
+  for (const auto &[key, count] : components) {
+    const auto &[centering, name, type] = key;
+    this->Fields.try_emplace(key, this->Halos[centering].value(), this->Here,
+                             ArrayNamed(centering, name), type, count);
+  }
+}
+
+Views LatticeUpdate::ViewsOf(const ArrayInfo &array, paraconv_type type, size_t member,
+                             const std::vector<Box> &boxes) const {
+  return this->Fields.at({array.Centering, array.Name, type}).Over(member, boxes);
 }
 
 Box LatticeUpdate::JobBox(size_t member, paraconv_centering centering) const {
@@ -131,14 +170,14 @@ Views LatticeUpdate::InputViews(const Step &step, size_t member,
       this->Shape.Samples(this->Shape.Input().Grid.Domain, step.Arrays.Work->Centering);
   Views views;
   int64_t first = 0;
-  for (size_t i = 0; i < step.Inputs.size(); i++) {
-    const Field *field = step.Inputs[i];
+  const paraconv_type type = step.Arrays.InputType;
+  for (const ArrayInfo *array : step.Arrays.Inputs) {
     for (paraconv_view view :
-         field ? field->Over(member, boxes) : Views{ZeroView(step.Arrays.InputType, hull, 1)}) {
+         array ? this->ViewsOf(*array, type, member, boxes) : Views{ZeroView(type, hull, 1)}) {
       view.first_component += first;
       views.push_back(view);
     }
-    first += field ? step.Arrays.Inputs[i]->Components : 1;
+    first += array ? array->Components : 1;
   }
   return views;
 }
@@ -150,27 +189,36 @@ void LatticeUpdate::ExecuteStep(const Step &step, size_t member, const RunJob &r
   job.struct_size = sizeof job;
   job.box = this->JobBox(member, task.Centering);
   vtkDataObject *input = this->Here.GridOf(this->Shape.Members()[member]);
+  std::vector<paraconv_output> results;
+  results.reserve(step.Results.size());
   for (const ResultKind &kind : step.Results)
-    job.*kind.View =
-        DenseView(AddResult(kind, task, Volume(job.box), input, output, pool), job.box);
+    results.push_back(
+        {kind.Array->Port.c_str(),
+         DenseView(AddResult(kind, task, Volume(job.box), input, output, pool), job.box)});
+  job.outputs = results.data();
+  job.output_count = static_cast<int64_t>(results.size());
   if (IsEmpty(job.box))
     return;
 
   const std::vector<Box> boxes = step.Plan.SourceBoxes(job.box);
   Views inputs = this->InputViews(step, member, boxes);
-  Views weights = step.Weight ? step.Weight->Over(member, boxes) : Views{};
-  Views blanks = step.Blank ? step.Blank->Over(member, boxes) : Views{};
+  Views weights = step.Arrays.Weight
+                      ? this->ViewsOf(*step.Arrays.Weight, step.Arrays.WeightType, member, boxes)
+                      : Views{};
+  Views blanks = step.Blanks
+                     ? this->ViewsOf(GhostInfo(task.Centering), PARACONV_UINT8, member, boxes)
+                     : Views{};
   if (this->Halos[task.Centering].value().HasGaps) {
     const Box hull = this->Shape.Samples(this->Shape.Input().Grid.Domain, task.Centering);
     inputs.push_back(ZeroView(step.Arrays.InputType, hull, step.Arrays.Components));
-    if (step.Weight)
+    if (step.Arrays.Weight)
       weights.push_back(ZeroView(step.Arrays.WeightType, hull, 1));
     blanks.push_back(ConstantView(HiddenFlag(task.Centering), PARACONV_UINT8, hull, 1));
   }
   job.input = FieldOf(inputs);
   job.weight = FieldOf(weights);
   job.blank = FieldOf(blanks);
-  const paraconv_report report = run(step.Plan, job);
+  const paraconv_report report = run(step.Plan, job, Volume(job.box) * step.Arrays.Components);
   this->Log.AddJob(report, step.Plan.Info());
   WarnOfJob(report, this->Spec, task, this->Log);
 }

@@ -9,8 +9,8 @@
 
 namespace paraconv {
 
-// Runs one job, whose progress callback it sets.
-using RunJob = std::function<paraconv_report(const GridPlan &, paraconv_job)>;
+// Runs one job, whose progress callback it sets, on so many of the values.
+using RunJob = std::function<paraconv_report(const GridPlan &, paraconv_job, int64_t values)>;
 
 class LatticeUpdate {
 public:
@@ -35,14 +35,16 @@ private:
     Operands Arrays;
     GridPlan Plan;
     std::vector<ResultKind> Results;
-    std::vector<const Field *> Inputs; // nullptr is zero
-    const Field *Weight = nullptr;
-    const Field *Blank = nullptr;
+    bool Blanks;
   };
+  using FieldKey = std::tuple<paraconv_centering, std::string, paraconv_type>;
 
   void CheckGrid() const;
   Step PlanStep(const Operands &operands);
-  const Field *FieldNamed(const ArrayInfo *array, paraconv_type type);
+  void PlanHalos();
+  void PlanFields();
+  Views ViewsOf(const ArrayInfo &array, paraconv_type type, size_t member,
+                const std::vector<Box> &boxes) const;
   Box JobBox(size_t member, paraconv_centering centering) const;
   Views InputViews(const Step &step, size_t member, const std::vector<Box> &boxes) const;
   void ExecuteStep(const Step &step, size_t member, const RunJob &run, OutputPool &pool,
@@ -53,7 +55,7 @@ private:
   Report &Log;
   Layout Shape;
   std::array<std::optional<Halo>, 2> Halos;
-  std::map<std::tuple<paraconv_centering, std::string, paraconv_type>, Field> Fields;
+  std::map<FieldKey, Field> Fields;
   std::vector<Step> Steps;
   std::optional<OutputGrids> Grids;
 };

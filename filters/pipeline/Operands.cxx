@@ -46,28 +46,16 @@ void CheckWeight(const Task &task, const std::vector<Block> &blocks) {
     throw Failure(label + " cannot be a weight: that must be numeric and have one component.");
 }
 
-void CheckVelocity(const Task &task, const ArrayInfo &array) {
-  const std::string label = "The " + ArrayLabel(array.Centering, array.Name);
-  const std::string count = std::to_string(array.Components);
-  if (!array.Filterable)
-    throw Failure(label + " cannot be a velocity: it holds ids, flags or text.");
-  if (task.Inputs.size() > 1 && array.Components != 1)
-    throw Failure(label + " has " + count + " components, but a velocity component is a scalar.");
-  if (task.Inputs.size() == 1 && array.Components != 2 && array.Components != 3)
-    throw Failure(label + " is no velocity vector, which has 2 or 3 components, not " + count +
-                  ". For scalars, set Velocity Mode to Components.");
-}
-
 // Whether the task stays.
-bool Settle(Task &task, bool isStress, const std::vector<Block> &blocks) {
-  if (isStress)
+bool Settle(Task &task, const std::vector<Block> &blocks) {
+  if (task.CenteringIsHint)
     task.Centering = CenteringOf(blocks, task.Centering, FirstInput(task));
   for (const std::string &name : task.Inputs) {
     if (name.empty())
       continue;
     const ArrayInfo &array = Require(blocks, task.Centering, name);
-    if (isStress)
-      CheckVelocity(task, array);
+    if (task.CheckInput)
+      task.CheckInput(array);
     if (!array.Filterable)
       return false;
   }
@@ -93,7 +81,7 @@ const ArrayInfo &RequireInAll(const Lattice &lattice, paraconv_centering centeri
   return *first;
 }
 
-Operands OperandsOf(const Task &task, const Lattice &lattice, bool isStress) {
+Operands OperandsOf(const Task &task, const Lattice &lattice) {
   Operands operands;
   operands.Work = &task;
   std::set<paraconv_type> types;
@@ -105,10 +93,8 @@ Operands OperandsOf(const Task &task, const Lattice &lattice, bool isStress) {
       types.insert(TypeOf(array->VtkType).value());
   }
   operands.InputType = types.size() == 1 ? *types.begin() : PARACONV_FLOAT64;
-  if (isStress && operands.Components == 2) {
+  for (; operands.Components < task.Components; operands.Components++)
     operands.Inputs.push_back(nullptr);
-    operands.Components++;
-  }
   if (!task.Weight.empty()) {
     operands.Weight = &RequireInAll(lattice, task.Centering, task.Weight);
     operands.WeightType = TypeOf(operands.Weight->VtkType).value();
@@ -122,11 +108,12 @@ void SettleTasks(FilterSpec &spec, const std::vector<Block> &blocks) {
   std::vector<Task> tasks;
   std::set<std::pair<paraconv_centering, std::string>> outputs;
   for (Task task : spec.Tasks) {
-    if (!Settle(task, spec.IsStress(), blocks))
+    if (!Settle(task, blocks))
       continue;
-    for (const std::string &name : {task.Result, task.Residual})
-      if (!name.empty() && !outputs.emplace(task.Centering, name).second)
-        throw Failure("Two results would be named " + Quoted(name) + ". Change Result Suffix.");
+    for (const Output &output : task.Outputs)
+      if (!outputs.emplace(task.Centering, output.Name).second)
+        throw Failure("Two results would be named " + Quoted(output.Name) +
+                      ". Change Result Suffix.");
     tasks.push_back(std::move(task));
   }
   spec.Tasks = std::move(tasks);
@@ -138,7 +125,7 @@ std::vector<Operands> OperandsIn(const Lattice &lattice, const FilterSpec &spec)
     if (std::any_of(lattice.Members.begin(), lattice.Members.end(), [&](const Member &member) {
           return member.Source->Find(task.Centering, FirstInput(task));
         }))
-      all.push_back(OperandsOf(task, lattice, spec.IsStress()));
+      all.push_back(OperandsOf(task, lattice));
   return all;
 }
 

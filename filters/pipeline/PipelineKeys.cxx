@@ -2,6 +2,7 @@
 
 #include "blocks/ArrayViews.h"
 #include "blocks/Failure.h"
+#include "pipeline/Results.h"
 
 #include <vtkAlgorithm.h>
 #include <vtkDataSetAttributes.h>
@@ -119,9 +120,15 @@ void AnnounceScalars(vtkInformation *input, vtkInformation *output, const Filter
   paraconv_plan_options options{};
   options.input_type = TypeOf(inputType).value_or(PARACONV_FLOAT64);
   options.output_type = spec.Options.output_type;
-  const paraconv_type type = GridPlan(identity, point, options).Info().result_type;
-  vtkDataObject::SetPointDataActiveScalarInfo(
-      output, type == options.input_type ? inputType : VtkTypeOf(type), spec.IsStress() ? 1 : -1);
+  const Task &task = spec.Tasks[0];
+  options.operation_name = task.Operation.c_str();
+  options.components = task.Components;
+  for (const ResultKind &kind :
+       ResultsOf(task, GridPlan(identity, point, options).Info(), inputType))
+    if (std::count(kind.Array->Roles.begin(), kind.Array->Roles.end(),
+                   vtkDataSetAttributes::SCALARS))
+      vtkDataObject::SetPointDataActiveScalarInfo(output, kind.VtkType,
+                                                  task.Components ? kind.Components : -1);
 }
 
 void SetWholeExtent(vtkInformation *output, const Box &points) {

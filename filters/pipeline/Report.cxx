@@ -4,6 +4,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include <unistd.h>
+
 namespace paraconv {
 namespace {
 
@@ -40,21 +42,23 @@ void Report::AddJob(const paraconv_report &job, const paraconv_plan_info &plan) 
   this->Uploaded += job.bytes_uploaded;
 }
 
-void Report::AddExchange(const std::vector<Message> &messages, Clock::duration time) {
-  for (const Message &message : messages)
-    (message.Incoming ? this->Received : this->Sent) += message.Size;
+void Report::AddExchange(int64_t sent, int64_t received, Clock::duration time) {
+  this->Sent += sent;
+  this->Received += received;
   this->ExchangeTime += time;
 }
 
-std::string Report::Line(int rank, const std::string &host) const {
+std::string Report::Line(int rank) const {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
   std::ostringstream line;
   line.imbue(std::locale::classic());
-  line << std::fixed << std::setprecision(3) << "rank " << rank << "; host " << host << "; device "
-       << Joined(this->Devices, " and ") << "; threads " << this->Threads << "; method "
-       << Joined(this->Methods, " and ") << "; taps " << Triple(this->Taps) << "; tiles "
-       << this->Tiles << "; halo " << Triple(this->HaloDepth) << "; received " << this->Received
-       << " bytes; sent " << this->Sent << " bytes; exchange " << Milliseconds(this->ExchangeTime)
-       << " ms; uploaded " << this->Uploaded << " bytes; time "
+  line << std::fixed << std::setprecision(3) << "rank " << rank << "; host " << host.data()
+       << "; device " << Joined(this->Devices, " and ") << "; threads " << this->Threads
+       << "; method " << Joined(this->Methods, " and ") << "; taps " << Triple(this->Taps)
+       << "; tiles " << this->Tiles << "; halo " << Triple(this->HaloDepth) << "; received "
+       << this->Received << " bytes; sent " << this->Sent << " bytes; exchange "
+       << Milliseconds(this->ExchangeTime) << " ms; uploaded " << this->Uploaded << " bytes; time "
        << Milliseconds(Clock::now() - this->Start) << " ms";
   if (this->Devices.empty())
     line << "; notes This rank has nothing to filter.";

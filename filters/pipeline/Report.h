@@ -2,12 +2,12 @@
 #ifndef PARACONV_FILTERS_REPORT_H
 #define PARACONV_FILTERS_REPORT_H
 
-#include "blocks/Ranks.h"
-
 #include <paraconv.h>
 
+#include <array>
 #include <chrono>
 #include <set>
+#include <string>
 
 namespace paraconv {
 
@@ -17,9 +17,9 @@ public:
 
   void Warn(const std::string &warning) { this->WarningSet.insert(warning); }
   void AddJob(const paraconv_report &job, const paraconv_plan_info &plan);
-  void AddExchange(const std::vector<Message> &messages, Clock::duration time);
+  void AddExchange(int64_t sent, int64_t received, Clock::duration time);
 
-  std::string Line(int rank, const std::string &host) const;
+  std::string Line(int rank) const;
   const std::set<std::string> &Warnings() const { return this->WarningSet; }
 
 private:

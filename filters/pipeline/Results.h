@@ -9,17 +9,17 @@
 
 namespace paraconv {
 
-// An output of a task, and its place in the engine's job.
+// An output of a task, as its plan gives it.
 struct ResultKind {
-  std::string Name;
-  paraconv_view paraconv_job::*View;
+  const Output *Array;
   int VtkType;
   int Components;
 };
 
-// `inputVtkType` is kept where it is the engine's result type under another name.
+// One for each of the plan's outputs. `inputVtkType` is kept where it is the engine's type under
+// another name.
 std::vector<ResultKind> ResultsOf(const Task &task, const paraconv_plan_info &plan,
-                                  int inputVtkType, int components, bool hasFlux);
+                                  int inputVtkType);
 
 // Adds the array, unfilled, in place of any of its name.
 vtkDataArray *AddResult(const ResultKind &kind, const Task &task, vtkIdType tuples,

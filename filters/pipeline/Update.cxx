@@ -16,7 +16,6 @@ namespace {
 
 // What a rank tells the others before the work.
 struct Inventory {
-  RankHost Host;
   Window Asked;
   Box WholeExtent{};
   bool IsComposite = false;
@@ -25,8 +24,7 @@ struct Inventory {
 
   template <class Archive>
   void Visit(Archive &archive) {
-    archive(this->Host, this->Asked, this->WholeExtent, this->IsComposite, this->Unstructured,
-            this->Blocks);
+    archive(this->Asked, this->WholeExtent, this->IsComposite, this->Unstructured, this->Blocks);
   }
 };
 
@@ -89,7 +87,6 @@ private:
   vtkDataObject *Input;
   Report Log;
   Local Here;
-  std::string Host;
   std::string Unstructured;
   bool IsComposite = false;
   bool AgreeOnWholeExtent = true;
@@ -104,10 +101,12 @@ Inventory Updater::TakeInventory() {
   this->Here.Rank = this->Group.Rank();
   this->Here.Leaves = LeavesOf(this->Input);
   this->Here.InputTime = this->Input->GetUpdateTime();
+  paraconv_halos *halos = nullptr;
+  Call(paraconv_halos_create, this->Here.Rank, &halos);
+  this->Here.Halos.reset(halos);
   this->Kept.Reader.Start(this->Here.InputTime);
 
-  Inventory inventory{ThisHost(), this->Order.Asked, this->Order.WholeExtent, false, "", {}};
-  this->Host = inventory.Host.Host;
+  Inventory inventory{this->Order.Asked, this->Order.WholeExtent, false, "", {}};
   inventory.IsComposite = vtkCompositeDataSet::SafeDownCast(this->Input) != nullptr;
   // A streamed piece of a composite is a share of its blocks. AMR boxes have no room for ghosts.
   if (inventory.IsComposite)
@@ -126,9 +125,7 @@ Inventory Updater::TakeInventory() {
 }
 
 void Updater::Merge(std::vector<Inventory> inventories) {
-  std::vector<RankHost> processes;
   for (Inventory &inventory : inventories) {
-    processes.push_back(std::move(inventory.Host));
     this->Windows.push_back(inventory.Asked);
     this->IsComposite |= inventory.IsComposite;
     this->AgreeOnWholeExtent &= Same(inventory.WholeExtent, this->Order.WholeExtent);
@@ -138,10 +135,6 @@ void Updater::Merge(std::vector<Inventory> inventories) {
   }
   if (!this->IsComposite)
     DropHollowCopies(this->Blocks);
-  if (processes.size() > 1) {
-    this->Kept.Processes = std::move(processes);
-    this->Kept.Rank = this->Here.Rank;
-  }
 }
 
 void Updater::CheckBlocks() {
@@ -182,8 +175,9 @@ void Updater::PlanLattices() {
 void Updater::PrepareEngine() {
   paraconv_context_options options = this->Order.Device;
   options.struct_size = sizeof options;
-  if (!this->Kept.Processes.empty())
-    ShareHost(this->Kept.Processes, this->Kept.Rank, options);
+  options.threads = this->Kept.Share.threads;
+  options.placement.rank_in_host = this->Kept.Share.placement.rank_in_host;
+  options.placement.ranks_in_host = this->Kept.Share.placement.ranks_in_host;
   if (this->Kept.Engine) {
     Call(paraconv_context_configure, this->Kept.Engine.get(), &options);
   } else {
@@ -205,11 +199,10 @@ void Updater::Execute() {
   for (const LatticeUpdate &update : this->Updates)
     values += update.Values();
   JobProgress progress{this->Order.Progress};
-  const RunJob run = [&](const GridPlan &plan, paraconv_job job) {
+  const RunJob run = [&](const GridPlan &plan, paraconv_job job, int64_t share) {
     if (!this->Order.Progress(progress.Done))
       throw Cancelled();
-    progress.Share =
-        static_cast<double>(Volume(job.box) * job.result.components) / static_cast<double>(values);
+    progress.Share = static_cast<double>(share) / static_cast<double>(values);
     job.progress = JobProgress::Call;
     job.progress_user = &progress;
     paraconv_report report{};
@@ -269,6 +262,10 @@ void Updater::Publish(vtkDataObject *output, const std::vector<Summary> &summari
 }
 
 Outcome Updater::Run(vtkDataObject *output) {
+  if (this->Group.Count() > 1) {
+    this->Kept.Share = this->Order.Device;
+    Call(paraconv_place_ranks, this->Group.Transport(), &this->Kept.Share);
+  }
   Inventory inventory;
   this->Group.Together([&] { inventory = this->TakeInventory(); });
   std::vector<Inventory> inventories = this->Group.Gather(std::move(inventory));
@@ -279,16 +276,14 @@ Outcome Updater::Run(vtkDataObject *output) {
   });
 
   const auto start = Report::Clock::now();
-  this->Group.Exchange(this->Here.Messages);
-  this->Log.AddExchange(this->Here.Messages, Report::Clock::now() - start);
+  std::array<int64_t, 2> bytes{};
+  Call(paraconv_halos_exchange, this->Group.Transport(), this->Here.Halos.get(), bytes.data());
+  this->Log.AddExchange(bytes[0], bytes[1], Report::Clock::now() - start);
 
   Summary summary;
   this->Group.Together([&] {
-    for (Message &message : this->Here.Messages)
-      if (!message.Incoming)
-        message.Data.reset();
     this->Execute();
-    summary = {this->Log.Line(this->Here.Rank, this->Host),
+    summary = {this->Log.Line(this->Here.Rank),
                {this->Log.Warnings().begin(), this->Log.Warnings().end()}};
   });
   const std::vector<Summary> summaries = this->Group.Gather(std::move(summary));

@@ -6,7 +6,6 @@
 #include "blocks/OutputPool.h"
 #include "blocks/Ranks.h"
 #include "pipeline/FilterSpec.h"
-#include "pipeline/Hosts.h"
 
 namespace paraconv {
 
@@ -16,8 +15,7 @@ struct Resources {
   OutputPool Pool;
   BlockReader Reader;
   // Of the last collective update: a rank that streams on its own keeps its share of the host.
-  std::vector<RankHost> Processes;
-  int Rank = 0;
+  paraconv_context_options Share{};
 };
 
 struct Request {

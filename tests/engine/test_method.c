@@ -1,5 +1,6 @@
 /* The GPU's method follows from the kernel and the domain, as docs/architecture.md lists it. */
-#include "engine/method.h"
+#include "engine/context.h"
+#include "lower.h"
 #include "plans.h"
 
 TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 10) {
@@ -24,7 +25,10 @@ TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 10) {
   paraconv_plan_options options = {.input_type = ALL[number].type};
   memcpy(kernel.width, ALL[number].taps, sizeof kernel.width);
   memcpy(options.domain.end, ALL[number].size, sizeof options.domain.end);
-  const pc_method method = pc_choose_method(plan_of(kernel, options), true, false);
+  const paraconv_plan *plan = plan_of(kernel, options);
+  pc_program program = plan->program;
+  pc_gpu_lower(plan, &program, false);
+  const pc_method method = program.steps[0].method;
   char found[8] = "", *next = found;
   for (int pass = 0; pass < method.passes; pass++) {
     *next++ = "FPDG"[method.pass[pass].algorithm];
@@ -33,14 +37,38 @@ TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 10) {
   CHECK_THAT(strcmp(found, ALL[number].passes) == 0, "passes %s", found);
 }
 
+static bool wants_fft(const paraconv_plan *plan) { return pc_fft_step_of(plan, &plan->program); }
+
+/* The kinds of the steps that the GPU runs for one output: Map, Filter or Centred moments. */
+static void check_steps(paraconv_plan_options options, const char *output, const char *expected) {
+  options.domain = (paraconv_box){{0}, {99, 99, 99}};
+  const paraconv_plan *plan = plan_of((paraconv_kernel_options){.sigma = {1, 1, 1}}, options);
+  pc_backend backend = {.table = &(const pc_backend_table){.lower = pc_gpu_lower}};
+  pc_program program;
+  pc_lower(&backend, plan, 1u << pc_find_field(&plan->program, PC_OUTPUT, output), &program);
+  char found[PC_MOST_STEPS + 1] = "";
+  for (int i = 0; i < program.step_count; i++)
+    found[i] = "MFC"[program.steps[i].kind];
+  CHECK_THAT(strcmp(found, expected) == 0, "steps %s, not %s", found, expected);
+}
+
+TEST(method, maps_fuse_into_the_filter_where_its_kernel_does_their_work) {
+  check_steps((paraconv_plan_options){0}, "result", "F");
+  check_steps((paraconv_plan_options){0}, "residual", "FM");
+  check_steps((paraconv_plan_options){.missing = PARACONV_IGNORE}, "result", "F");
+  check_steps((paraconv_plan_options){.missing = PARACONV_IGNORE}, "residual", "FM");
+  check_steps((paraconv_plan_options){.weighted = 1}, "result", "MFFM");
+  check_steps((paraconv_plan_options){.operation_name = "variance"}, "variance", "CM");
+}
+
 TEST(method, only_large_plain_dense_kernels_want_the_fft) {
   const paraconv_kernel_options small = {.shape = PARACONV_SPHERE, .width = {7, 7, 7}};
   const paraconv_kernel_options large = {.shape = PARACONV_SPHERE, .width = {31, 31, 31}};
   const paraconv_box domain = {{0}, {99, 99, 99}};
-  CHECK(pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain})));
-  CHECK(!pc_wants_fft(plan_of(small, (paraconv_plan_options){.domain = domain})));
-  CHECK(!pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .weighted = 1})));
-  CHECK(!pc_wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .direct_only = 1})));
+  CHECK(wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain})));
+  CHECK(!wants_fft(plan_of(small, (paraconv_plan_options){.domain = domain})));
+  CHECK(!wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .weighted = 1})));
+  CHECK(!wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .direct_only = 1})));
 }
 
 TEST(method, automatic_leaves_64_cubed_to_the_cpu_and_takes_256_cubed) {
@@ -50,7 +78,7 @@ TEST(method, automatic_leaves_64_cubed_to_the_cpu_and_takes_256_cubed) {
 }
 
 TEST(method, fft_lengths_have_only_small_factors) {
-  CHECK(pc_fft_length(542, true, false) == 560 && pc_fft_length(542, false, false) == 576);
-  CHECK(pc_fft_length(25, true, false) == 25 && pc_fft_length(25, true, true) == 28);
-  CHECK(pc_fft_length(1, true, false) == 1);
+  CHECK(pc_fft_length(542, 7, false) == 560 && pc_fft_length(542, 5, false) == 576);
+  CHECK(pc_fft_length(25, 7, false) == 25 && pc_fft_length(25, 7, true) == 28);
+  CHECK(pc_fft_length(1, 7, false) == 1);
 }

@@ -35,10 +35,9 @@ static pc_tile_plan stress_tiles(double sigma) {
   const paraconv_plan *plan =
       plan_of((paraconv_kernel_options){.sigma = {sigma, sigma, sigma}}, options);
   pc_source source = {.view = paraconv_dense_view(NULL, PARACONV_FLOAT32, box, 3)};
-  pc_job job = {.plan = plan,
-                .box = box,
-                .fields = {{"input", PARACONV_FLOAT32, 3, &source, 1}},
-                .any_on_host = true};
+  pc_job job = {.plan = plan, .box = box, .any_on_host = true};
+  const pc_id input = pc_find_field(&plan->program, PC_INPUT, "input");
+  job.inputs[input] = (pc_sources){&plan->program.fields[input], &source, 1};
 
   paraconv_context *context = NULL;
   CHECK_OK(paraconv_context_create(
@@ -48,7 +47,9 @@ static pc_tile_plan stress_tiles(double sigma) {
   pc_backend_table table = *context->cpu.backend->table;
   table.share = ample, table.allocate = pretend, table.release = forget;
   context->cpu.backend->table = &table;
-  pc_run run = {.job = &job, .method = pc_choose_method(plan, false, false)};
+  pc_program program;
+  pc_lower(context->cpu.backend, plan, plan->outputs, &program);
+  pc_run run = {.job = &job, .program = &program};
   const paraconv_status status = pc_workspace_prepare(&context->cpu, &job, 0, &run, LAST_ERROR);
   paraconv_context_destroy(context);
   CHECK_OK(status);

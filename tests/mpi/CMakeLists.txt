@@ -4,7 +4,6 @@ set(path "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 set(no_gpu CUDA_VISIBLE_DEVICES=-1)
 paraconv_add_pvbatch_test(mpi.1 test_ranks.py DEVICES CPU LABELS mpi ENVIRONMENT ${path} ${no_gpu})
 
-find_program(PARACONV_MPIEXEC mpiexec)
 find_program(PARACONV_PVPYTHON pvpython)
 find_program(PARACONV_PVSERVER pvserver)
 if(NOT TARGET paraconv_vtk_mpi OR NOT PARACONV_MPIEXEC)
@@ -13,11 +12,7 @@ if(NOT TARGET paraconv_vtk_mpi OR NOT PARACONV_MPIEXEC)
   return()
 endif()
 
-# Open MPI 4 and 5 must be told that more ranks than cores, and root in a container, are meant.
-set(environment ${path}
-  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-  OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
-  OMPI_MCA_mpi_yield_when_idle=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+set(environment ${path} ${mpi_environment})
 
 function(paraconv_add_ranks_test ranks device)
   set(common DEVICES ${device} LABELS mpi TIMEOUT 400 LAUNCHER ${PARACONV_MPIEXEC} -n ${ranks}

@@ -33,6 +33,11 @@ class Science(distributed.TestCase):
             Delivery(), CellDataArrays=["c"], WeightArray=["CELLS", "crho"], Kernel="Low Pass"
         )
 
+    def test_variance(self):
+        self.check(Delivery(), **BOTH, ComputeVariance=1, BoundaryX="Periodic")
+        masked = {"WeightArray": ["POINTS", "rho"], "MissingValues": "Fill", "ComputeVariance": 1}
+        self.check(Delivery(blanked=True), PointDataArrays=["holes", "v"], **masked)
+
     def test_world_units_on_a_stretched_grid(self):
         for rule, order in (("Periodic", 0), ("Reflect", 1)):
             with self.subTest(rule):

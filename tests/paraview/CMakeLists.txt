@@ -5,7 +5,7 @@ foreach(suite reference names)
   paraconv_add_pvbatch_test(paraview.${suite} test_${suite}.py DEVICES CPU)
 endforeach()
 
-foreach(suite cases random output errors reuse masks transfer kernel_image stress real_data
-              sciberquest)
+foreach(suite cases random output errors reuse masks transfer kernel_image stress variance
+              real_data sciberquest)
   paraconv_add_pvbatch_test(paraview.${suite} test_${suite}.py)
 endforeach()

@@ -21,6 +21,7 @@ CONVOLUTION = {
     "CellDataArrays": [],
     "WeightArray": ["POINTS", "None"],
     "ComputeResidual": 0,
+    "ComputeVariance": 0,
     "ResultSuffix": "_filtered",
     "OutputType": "Automatic",
 }

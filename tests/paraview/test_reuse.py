@@ -56,6 +56,10 @@ class Reuse(support.TestCase):
         self.check(Width=[3, 1, 3], BoundaryX="Mirror", DeviceMemoryLimit=0)
 
     def test_an_unchanged_input_is_not_uploaded_again(self):
+        if support.DEVICE != "GPU":
+            self.skipTest("the CPU uploads nothing")
+        first = support.report(support.output(self.proxy))[0]
+        self.assertIn(f"uploaded {4 * np.prod(SHAPE)} bytes", first)
         self.check(Width=[5, 5, 5])
         self.assertIn("uploaded 0 bytes", support.report(support.output(self.proxy))[0])
 

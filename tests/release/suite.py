@@ -17,7 +17,7 @@ SKIPPED = 77
 EXEMPT = {}
 
 # Hashes that have changed since, by "test kind" or by kind, each with the reason.
-CHANGED = {}
+CHANGED = {"stress": "Subfilter stress is summed as centred moments, which do not cancel."}
 
 # Devices that round alike.
 FAMILIES = {"AVX-512": "x86 with FMA", "AVX2": "x86 with FMA", "H100": "Hopper", "H200": "Hopper"}

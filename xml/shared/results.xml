@@ -36,6 +36,15 @@
     Also give the input minus the unrounded result, named with the suffix _residual.
   </Documentation>
 </IntVectorProperty>
+<IntVectorProperty name="ComputeVariance" label="Compute Variance"
+                   command="SetComputeVariance" number_of_elements="1"
+                   default_values="0">
+  <BooleanDomain name="bool"/>
+  <Documentation>
+    Also give each component's local variance K(f^2) - K(f)^2, with the same masks and weights,
+    named with the suffix _variance.
+  </Documentation>
+</IntVectorProperty>
 <IntVectorProperty name="OutputType" label="Output Type"
                    command="SetOutputType" number_of_elements="1"
                    default_values="0">
@@ -53,5 +62,6 @@
 <PropertyGroup label="Results">
   <Property name="ResultSuffix"/>
   <Property name="ComputeResidual"/>
+  <Property name="ComputeVariance"/>
   <Property name="OutputType"/>
 </PropertyGroup>

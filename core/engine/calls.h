@@ -1,0 +1,90 @@
+/* The steps on one tile, as a back end is asked for them. */
+#ifndef PARACONV_CALLS_H
+#define PARACONV_CALLS_H
+
+#include "program/program.h"
+
+/* A field as a map reads it, with index 0 at the map's first sample. */
+typedef struct pc_reader {
+  pc_sampler from; /* `data` is NULL for no field */
+  pc_reading reading;
+  bool inside;          /* no index needs folding */
+  int64_t origin;       /* if so, the offset of the first sample */
+  int64_t group_stride; /* 0 if all groups share it */
+} pc_reader;
+
+typedef struct pc_writer {
+  pc_array to; /* `data` is NULL if it is not wanted */
+  int64_t group_stride;
+} pc_writer;
+
+typedef struct pc_map_call {
+  const pc_map *map;
+  int64_t size[3];
+  int32_t groups;
+  pc_reader reads[PC_MOST_READS];
+  pc_writer writes[PC_MOST_WRITES];
+  pc_masking masking;
+  pc_differences differences[3];
+  double settings[PC_SETTINGS];
+} pc_map_call;
+
+/* The weights along one axis, or for a dense kernel all of them. */
+typedef struct pc_taps {
+  const void *weights;      /* in the back end's memory; NULL leaves the axis alone */
+  const void *host_weights; /* the same values */
+  int32_t count;
+  bool varying; /* `weights` are rows of spans and taps (see stencil.h), from output 0 */
+} pc_taps;
+
+/* out[i] = sum of weight k times in[i + k], for each component. */
+typedef struct pc_convolution {
+  pc_algorithm algorithm;
+  pc_sampler in;
+  pc_array out; /* of the work type */
+  int64_t size[3];
+  int32_t components;
+  int32_t dimensions; /* of the domain */
+  bool accumulate;    /* add to `out` */
+  bool dense;         /* taps[0] has the weights, in rows of row_pitch */
+  int64_t row_pitch;
+  pc_taps taps[3];
+
+  const pc_masking *mask; /* fused: renormalise over the valid samples, to `kernel_sum` */
+  double kernel_sum;
+
+  int32_t warps_per_block; /* general */
+  paraconv_storage weights_storage, input_storage;
+
+  int64_t fft_size[3];
+  void *spectrum;       /* of the weights. Each of these holds pc_fft_bytes */
+  void *fft_buffers[2]; /* the transform, and scratch */
+} pc_convolution;
+
+/* One pass of moments.h, with a line of taps along `axis`, or with all of a dense kernel's. Every
+ * array but `mean` has the weights' type. */
+typedef struct pc_moments_pass {
+  pc_sampler in;   /* for each group, its parts without W, or on the first pass its values */
+  pc_array weight; /* W, laid out like `in`; `data` is NULL if it is `constant_weight` throughout */
+  double constant_weight;
+  bool first, last;
+  int32_t width, groups;
+  int64_t size[3];
+
+  int axis;
+  pc_taps taps[3];   /* taps[axis] has the weights */
+  int64_t row_pitch; /* of dense weights; 0 for a line */
+
+  pc_array out;        /* the parts, or on the last pass the covariance */
+  pc_array out_weight; /* `data` may be NULL */
+  pc_array mean;       /* on the last pass */
+} pc_moments_pass;
+
+/* Reals in a row of an in-place real transform. */
+PC_INLINE int64_t pc_fft_pitch(const int64_t size[3]) { return size[0] / 2 * 2 + 2; }
+
+PC_INLINE int64_t pc_fft_bytes(const int64_t size[3], paraconv_type type) {
+  return pc_fft_pitch(size) * size[1] * size[2] * (type == PARACONV_FLOAT32 ? 4 : 8);
+}
+
+#endif

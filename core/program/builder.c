@@ -1,0 +1,164 @@
+/* Adding fields, stencils and steps to a program. */
+#include "program/builder.h"
+
+#include "base/box.h"
+
+#include <assert.h>
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+paraconv_type pc_real_type(const paraconv_plan_options *options) {
+  return pc_fits_float(options->input_type) ? PARACONV_FLOAT32 : PARACONV_FLOAT64;
+}
+
+paraconv_type pc_result_type(const paraconv_plan_options *options) {
+  const paraconv_type types[] = {pc_real_type(options), options->input_type, PARACONV_FLOAT32,
+                                 PARACONV_FLOAT64};
+  return types[options->output_type];
+}
+
+static pc_id add_field(pc_builder *builder, const char *name, pc_role role, paraconv_type type,
+                       int64_t components) {
+  const pc_id id = pc_add_field(
+      builder->program, (pc_field){name, role, type, components, pc_lattice_box(builder->lattice)});
+  return components ? id : 0;
+}
+
+pc_id pc_input(pc_builder *builder, const char *name, paraconv_type type, int64_t components) {
+  return add_field(builder, name, PC_INPUT, type, components);
+}
+
+pc_id pc_output(pc_builder *builder, const char *name, paraconv_type type, int64_t components) {
+  return add_field(builder, name, PC_OUTPUT, type, components);
+}
+
+pc_id pc_temporary(pc_builder *builder, paraconv_type type, int64_t components) {
+  return components ? add_field(builder, NULL, PC_TEMPORARY, type, components) : 0;
+}
+
+static bool all_faint(const double *weights, int64_t count) {
+  double largest = 0;
+  for (int64_t i = 0; i < count; i++)
+    largest = fmax(largest, fabs(weights[i]));
+  return largest > 0 && largest < FLT_MIN / FLT_EPSILON;
+}
+
+/* Whether a float would lose the weights, as those of a derivative over kiloparsecs in centimetres.
+ */
+static bool is_faint(const pc_stencil *stencil) {
+  bool faint = stencil->terms == 0 && all_faint(stencil->table, stencil->table_size);
+  for (int term = 0; term < stencil->terms; term++)
+    for (int axis = 0; axis < 3; axis++) {
+      const pc_line *line = &stencil->line[term][axis];
+      faint |= all_faint(stencil->table + line->offset + (line->varying ? PC_SPAN : 0),
+                         stencil->taps[axis]);
+    }
+  return faint;
+}
+
+paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_options *kernel,
+                               paraconv_type type, pc_weights **weights) {
+  assert(builder->constants->weight_count < PC_MOST_STENCILS);
+  pc_weights *made = *weights = &builder->constants->weights[builder->constants->weight_count++];
+  pc_axis axes[3];
+  PC_TRY(pc_lattice_axes(builder->lattice, builder->options, kernel->units, axes, builder->error));
+  const pc_stencil_request request = {kernel, axes, type == PARACONV_FLOAT32,
+                                      pc_is_tuned(builder->options)};
+  PC_TRY(pc_stencil_build(&made->stencil, &request, builder->error));
+  made->type = is_faint(&made->stencil) ? PARACONV_FLOAT64 : type;
+  return PARACONV_OK;
+}
+
+paraconv_status pc_add_constants(pc_builder *builder, int64_t bytes, int64_t *offset) {
+  pc_constants *constants = builder->constants;
+  bytes = pc_round_up(bytes, PC_WEIGHT_ALIGNMENT * (int64_t)sizeof(double));
+  char *all = realloc(constants->bytes, (size_t)(constants->size + bytes));
+  if (!all)
+    return PC_NO_MEMORY(builder->error, "the kernel's weights");
+  memset(all + constants->size, 0, (size_t)bytes);
+  *offset = constants->size;
+  constants->bytes = all;
+  constants->size += bytes;
+  return PARACONV_OK;
+}
+
+/* Constant and Antisymmetric act on a value, not on what is made of it. So the map that feeds a
+ * stencil writes the padding of those axes out. */
+static void pad_walls(pc_builder *builder, const pc_step *step) {
+  pc_step *writer = pc_writer_of(builder->program, step->reads[0].field);
+  assert(!writer || writer->kind == PC_MAP_STEP);
+  if (writer)
+    writer->pads |= pc_walled_axes(builder->lattice);
+}
+
+pc_step *pc_add_step(pc_builder *builder, const pc_step *step) {
+  pc_program *program = builder->program;
+  assert(program->step_count < PC_MOST_STEPS);
+  paraconv_box domain = pc_lattice_box(builder->lattice);
+  for (int i = 0; i < PC_MOST_READS; i++)
+    if (step->reads[i].field)
+      domain = pc_box_intersection(&domain, &program->fields[step->reads[i].field].domain);
+  if (step->weights)
+    pad_walls(builder, step);
+  for (int axis = 0; axis < 3 && step->weights; axis++)
+    if (builder->lattice->edge[axis].rule == PARACONV_CROP) {
+      const pc_stencil *stencil = &step->weights->stencil;
+      domain.begin[axis] += stencil->below[axis];
+      domain.end[axis] -= stencil->taps[axis] - 1 - stencil->below[axis];
+    }
+  for (int i = 0; i < PC_MOST_WRITES; i++)
+    if (step->writes[i])
+      program->fields[step->writes[i]].domain = domain;
+  program->steps[program->step_count] = *step;
+  return &program->steps[program->step_count++];
+}
+
+pc_step *pc_add_map(pc_builder *builder, const pc_step *step, const void *settings, size_t size) {
+  pc_step *added = pc_add_step(builder, step);
+  memcpy(added->settings, settings, size);
+  return added;
+}
+
+pc_id pc_add_filter(pc_builder *builder, const pc_weights *weights, pc_id field, bool direct) {
+  const pc_id sums =
+      pc_temporary(builder, weights->type, builder->program->fields[field].components);
+  pc_add_step(builder, &(const pc_step){.kind = PC_FILTER_STEP,
+                                        .reads = {{field}},
+                                        .writes = {sums},
+                                        .weights = weights,
+                                        .direct = direct});
+  return sums;
+}
+
+static paraconv_status move_table(pc_builder *builder, pc_weights *weights) {
+  pc_stencil *stencil = &weights->stencil;
+  const bool in_float = weights->type == PARACONV_FLOAT32;
+  if (stencil->terms == 0)
+    PC_TRY(pc_stencil_extend(stencil, pc_stencil_most_taps(stencil), &weights->zero_taps,
+                             builder->error));
+  PC_TRY(pc_add_constants(builder, stencil->table_size * paraconv_type_size(weights->type),
+                          &weights->offset));
+  const pc_array table = {builder->constants->bytes + weights->offset, weights->type, {1}, 0};
+  for (int64_t i = 0; i < stencil->table_size; i++) {
+    if (fabs(stencil->table[i]) > (in_float ? FLT_MAX : DBL_MAX))
+      return PC_FAIL(builder->error, PARACONV_LIMIT, "A weight of the kernel, %g, overflows a %s.",
+                     stencil->table[i], in_float ? "float: choose Double output" : "double");
+    pc_write_real(&table, i, 0, stencil->table[i]);
+  }
+  free(stencil->table);
+  stencil->table = NULL;
+  return PARACONV_OK;
+}
+
+paraconv_status pc_finish_building(pc_builder *builder) {
+  for (int i = 0; i < builder->constants->weight_count; i++)
+    PC_TRY(move_table(builder, &builder->constants->weights[i]));
+  return PARACONV_OK;
+}
+
+void pc_free_constants(pc_constants *constants) {
+  for (int i = 0; i < constants->weight_count; i++)
+    free(constants->weights[i].stencil.table);
+  free(constants->bytes);
+}

@@ -1,0 +1,67 @@
+/* What an operation is written with. The file operations/NAME.c defines
+ *
+ *   paraconv_status pc_build_NAME(pc_builder *builder);
+ *
+ * which declares the inputs and outputs and adds the steps. The build finds it by its name. */
+#ifndef PARACONV_BUILDER_H
+#define PARACONV_BUILDER_H
+
+#include "base/status.h"
+#include "program/program.h"
+
+enum { PC_MOST_STENCILS = 4 };
+
+/* What the steps multiply by. A back end holds a copy of the bytes. */
+typedef struct pc_constants {
+  pc_weights weights[PC_MOST_STENCILS];
+  int weight_count;
+  char *bytes;
+  int64_t size;
+} pc_constants;
+
+typedef struct pc_builder {
+  const paraconv_plan_options *options;
+  const paraconv_kernel_options *kernel;
+  const pc_lattice *lattice;
+  pc_program *program;
+  pc_constants *constants;
+  paraconv_error *error;
+  paraconv_error *withheld; /* why outputs of no components cannot be had */
+} pc_builder;
+
+/* The type of results that the options ask for, and the real type that holds the input's values. */
+paraconv_type pc_result_type(const paraconv_plan_options *options);
+paraconv_type pc_real_type(const paraconv_plan_options *options);
+
+/* An input of no components is one that jobs must not bring: it gives no field, which is 0. */
+pc_id pc_input(pc_builder *builder, const char *name, paraconv_type type, int64_t components);
+pc_id pc_output(pc_builder *builder, const char *name, paraconv_type type, int64_t components);
+pc_id pc_temporary(pc_builder *builder, paraconv_type type, int64_t components);
+
+/* Binds a kernel to the grid, in `type`, or in double if a float would lose its weights. */
+paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_options *kernel,
+                               paraconv_type type, pc_weights **weights);
+
+/* Appends `bytes` zeros to the constants, which may move, and tells where they start. */
+paraconv_status pc_add_constants(pc_builder *builder, int64_t bytes, int64_t *offset);
+
+pc_step *pc_add_step(pc_builder *builder, const pc_step *step);
+
+/* Adds a map. The arguments after its settings are members of a pc_step. */
+#define PC_ADD_MAP(builder, name, settings, ...) \
+  pc_add_map(builder, &(const pc_step){.map = &(name), __VA_ARGS__}, &(settings), sizeof(settings))
+pc_step *pc_add_map(pc_builder *builder, const pc_step *step, const void *settings, size_t size);
+
+/* Convolves an input, or a field that a map wrote, and gives the sums. */
+pc_id pc_add_filter(pc_builder *builder, const pc_weights *weights, pc_id field, bool direct);
+
+/* Readies the second-order differences with which `field` is read as PC_GRADIENT. They are central,
+ * but one-sided at an end of its domain that is not periodic. */
+paraconv_status pc_add_differences(pc_builder *builder, const pc_axis axes[3], pc_id field);
+
+/* Moves the stencils' tables into the constants. */
+paraconv_status pc_finish_building(pc_builder *builder);
+
+void pc_free_constants(pc_constants *constants);
+
+#endif

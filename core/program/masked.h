@@ -1,0 +1,57 @@
+/* A field with missing samples, weights and blanks, and the two things that operations make of it:
+ * its convolution and its centred moments. */
+#ifndef PARACONV_MASKED_H
+#define PARACONV_MASKED_H
+
+#include "program/builder.h"
+
+/* The inputs "input", "weight" and "blank"; the last two are 0 unless the options ask for them. */
+typedef struct pc_masked {
+  pc_id value, weight, blank;
+  pc_weights *weights;
+} pc_masked;
+
+/* Declares the inputs, binds the plan's kernel in `type` and sets the program's masking. `rescales`
+ * allows edge factors in place of a denominator. */
+paraconv_status pc_add_masked_input(pc_builder *builder, paraconv_type type, bool rescales,
+                                    pc_masked *input);
+
+/* Whether sums over the input are divided by the sum of their weights. */
+static inline bool pc_has_denominator(const pc_program *program, const pc_masked *input) {
+  return program->masking.renormalize || input->weight;
+}
+
+/* Whether a stencil can read the input as it is stored. */
+static inline bool pc_is_plain(const pc_program *program, const pc_masked *input) {
+  return !pc_has_denominator(program, input) && !input->blank && isnan(program->masking.marker);
+}
+
+/* Whether a sample leaves the sums. */
+PC_INLINE bool pc_drops_out(const pc_masking *masking, bool absent, bool missing) {
+  return (absent & masking->renormalize) | (!absent & missing & masking->drop_nan);
+}
+
+/* Writes K(m w f) / K(m w) to `result`, and the input less that to `residual`. */
+void pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id result,
+                          pc_id residual);
+
+/* For a back end whose kernel renormalises by itself: whether the step is a filter with masks but
+ * no weights or blanks, and that filter in place of the steps that served it. */
+bool pc_is_masked_filter(pc_program *program, const pc_step *step);
+pc_step *pc_fuse_masked_filter(pc_program *program, pc_step *step);
+
+/* Under the weights K m w. `covariance` has xx, yy, zz, xy, yz, xz for groups of three. */
+typedef struct pc_moments {
+  pc_masked input;
+  pc_id mean; /* in double */
+  pc_id covariance;
+  pc_id total; /* K(m w), if the sums have a denominator */
+  pc_id valid; /* K(m), if they have weights and drop samples */
+} pc_moments;
+
+/* Declares the inputs and adds the steps, for each group of `width` components: 1 or 3. A sample is
+ * missing for its whole group. `name` is the operation's, for messages. */
+paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
+                               pc_moments *moments);
+
+#endif

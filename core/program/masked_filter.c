@@ -1,0 +1,89 @@
+/* The convolution of a masked field: weigh, filter the products and the weights, divide. */
+#include "program/masked.h"
+
+enum { VALUE, WEIGHT, ABSENT };
+enum { PRODUCT, SHARE };
+
+PC_MAP(pc_weigh_map, pc_masking, (1, 1, 1), (1, 1)) {
+  const double weight = in[WEIGHT][0];
+  const bool absent = in[ABSENT][0] != 0, missing = isnan(in[VALUE][0]) | isnan(weight);
+  const bool dropped = pc_drops_out(settings, absent, missing);
+  out[PRODUCT][0] = dropped ? 0 : absent | missing ? NAN : weight * in[VALUE][0];
+  out[SHARE][0] = dropped ? 0 : weight;
+  return missing & !absent & !dropped ? PC_FOUND_NAN : 0;
+}
+
+typedef struct division {
+  double scale;
+  bool keep_holes;
+} division;
+
+enum { SUM, DENOMINATOR, OWN_VALUE, OWN_WEIGHT, OWN_STORED, BLANKED };
+enum { RESULT, RESIDUAL };
+
+PC_MAP(pc_divide_map, division, (1, 1, 1, 1, 1, 1), (1, 1)) {
+  const double input = isnan(in[OWN_WEIGHT][0]) ? NAN : in[OWN_VALUE][0];
+  const double ratio = pc_ratio(in[SUM][0], in[DENOMINATOR][0]) * settings->scale;
+  const double result = settings->keep_holes & isnan(input) ? NAN : ratio;
+  const bool blanked = in[BLANKED][0] != 0;
+  out[RESULT][0] = blanked ? in[OWN_STORED][0] : result;
+  out[RESIDUAL][0] = blanked ? 0 : input - result;
+  return 0;
+}
+
+#ifndef __CUDACC__
+#include <string.h>
+
+void pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id result,
+                          pc_id residual) {
+  const pc_masking masking = builder->program->masking;
+  const pc_weights *weights = input->weights;
+  const int64_t components = builder->options->components;
+  const bool divides = pc_has_denominator(builder->program, input);
+  pc_id products = input->value, shares = 0;
+  if (!pc_is_plain(builder->program, input)) {
+    products = pc_temporary(builder, weights->type, components);
+    shares = pc_temporary(builder, weights->type, !divides ? 0 : masking.drop_nan ? components : 1);
+    PC_ADD_MAP(
+        builder, pc_weigh_map, masking,
+        .reads = {{input->value, PC_VALUE}, {input->weight, PC_FACTOR}, {input->blank, PC_ABSENT}},
+        .writes = {products, shares});
+  }
+  /* An FFT's error follows the tile's largest value, which a ratio would magnify. */
+  const pc_id sums = pc_add_filter(builder, weights, products, divides);
+  const pc_id denominator = divides ? pc_add_filter(builder, weights, shares, true) : 0;
+  const division settings = {divides && !input->weight ? weights->stencil.sum : 1,
+                             masking.keep_holes};
+  const unsigned own = masking.keep_holes ? 0 : 1 << RESIDUAL;
+  PC_ADD_MAP(builder, pc_divide_map, settings,
+             .reads = {{sums},
+                       {denominator, PC_FACTOR},
+                       {input->value, PC_VALUE, own},
+                       {input->weight, PC_FACTOR, own},
+                       {input->blank ? input->value : 0},
+                       {input->blank, PC_ABSENT}},
+             .writes = {result, residual}, .copies = !divides && !input->blank);
+}
+
+bool pc_is_masked_filter(pc_program *program, const pc_step *step) {
+  const pc_step *weigh = pc_writer_of(program, step->reads[0].field);
+  /* Only the map can tell that a marker spreads. */
+  return weigh && weigh->map == &pc_weigh_map && weigh->writes[PRODUCT] == step->reads[0].field &&
+         weigh->writes[SHARE] && !weigh->reads[WEIGHT].field && !weigh->reads[ABSENT].field &&
+         (program->masking.drop_nan || isnan(program->masking.marker));
+}
+
+/* The four steps stand together, as pc_add_masked_filter left them. */
+pc_step *pc_fuse_masked_filter(pc_program *program, pc_step *step) {
+  pc_step *weigh = step - 1, *divide = step + 2;
+  step->reads[0].field = weigh->reads[VALUE].field;
+  step->method.masks = true;
+  divide->reads[DENOMINATOR].field = 0;
+  divide->copies = true;
+  memcpy(divide->settings, &(const division){1, false}, sizeof(division));
+  pc_remove_step(program, step + 1);
+  pc_remove_step(program, weigh);
+  return weigh;
+}
+
+#endif

@@ -1,0 +1,133 @@
+/* A program: a short list of steps over named fields. An operation builds it (builder.h), a job
+ * prunes it to the outputs that it wants, and a back end lowers it to its own methods. */
+#ifndef PARACONV_PROGRAM_H
+#define PARACONV_PROGRAM_H
+
+#include "grid/lattice.h"
+#include "kernel/stencil.h"
+#include "program/map.h"
+#include "program/operand.h"
+
+enum { PC_MOST_FIELDS = 24, PC_MOST_STEPS = 12 };
+
+/* Of a field, in its program. 0 is no field. */
+typedef int pc_id;
+
+typedef enum pc_role { PC_TEMPORARY, PC_INPUT, PC_OUTPUT } pc_role;
+
+/* One step writes it, unless it is an input. No step reads an output. */
+typedef struct pc_field {
+  const char *name; /* of an input or an output */
+  pc_role role;
+  paraconv_type type;
+  int64_t components;
+  paraconv_box domain; /* where it has values: Crop shrinks it with each stencil */
+} pc_field;
+
+typedef struct pc_operand {
+  pc_id field;
+  pc_reading reading;
+  unsigned serves; /* the writes, as bits, that need it; 0 for all */
+} pc_operand;
+
+/* A stencil among the plan's constants. */
+typedef struct pc_weights {
+  pc_stencil stencil; /* without its table, once the plan is made */
+  paraconv_type type; /* of the table, and of the sums */
+  int64_t offset;     /* in bytes; the others count values from there */
+  int64_t zero_taps;  /* dense stencils: as many zeros as any axis has taps */
+
+  /* Where only the outside is missing, a separable kernel's denominator is a product of one factor
+   * for each axis, which is 1 away from the edges. Then outputs near an edge are rescaled. */
+  bool rescales[3];
+  int64_t edge_factors[3]; /* the first outputs', then the last ones' */
+} pc_weights;
+
+typedef enum pc_algorithm {
+  PC_FUSED,   /* separable, all axes in one sweep */
+  PC_PASSES,  /* separable, along x and y or along one axis */
+  PC_DENSE,   /* register-tiled */
+  PC_GENERAL, /* dense, or along one axis, at any size */
+  PC_FFT
+} pc_algorithm;
+
+typedef struct pc_pass {
+  pc_algorithm algorithm;
+  unsigned axes; /* bit a: it filters along axis a */
+} pc_pass;
+
+/* A back end's choice for a step. It never depends on a tile or a rank, so that every split of a
+ * field gives the same bits. */
+typedef struct pc_method {
+  pc_algorithm algorithm;
+  pc_algorithm direct; /* FFT: for tiles with infinite values */
+  int passes;          /* FFT: those that put NaN back */
+  pc_pass pass[3];
+  bool masks; /* the filter renormalises over the valid samples by itself */
+} pc_method;
+
+typedef enum pc_step_kind {
+  PC_MAP_STEP,    /* once for each group of components; an operand with one group is shared */
+  PC_FILTER_STEP, /* convolves each component */
+  PC_MOMENTS_STEP /* values and their weights to mean, covariance and total weight: moments.h */
+} pc_step_kind;
+
+typedef struct pc_step {
+  pc_step_kind kind;
+  pc_operand reads[PC_MOST_READS];
+  pc_id writes[PC_MOST_WRITES];
+
+  const pc_map *map;
+  double settings[PC_SETTINGS];
+  bool copies;   /* its first write is its first read */
+  unsigned pads; /* axes, as bits, whose padding it writes out */
+
+  const pc_weights *weights;
+  int32_t width; /* moments: components that covary */
+  bool direct;   /* its error must follow the values in reach, so no FFT will do */
+  pc_method method;
+} pc_step;
+
+typedef struct pc_program {
+  pc_field fields[PC_MOST_FIELDS];
+  pc_step steps[PC_MOST_STEPS];
+  int field_count, step_count; /* field 0 counts */
+
+  /* How operands are read. */
+  pc_masking masking;
+  double wall;
+  int64_t differences[3]; /* byte offsets of each axis's rows among the constants */
+  bool uniform[3];
+} pc_program;
+
+/* Loop with the variable `step` and `id`. */
+#define PC_EACH_STEP(program) \
+  for (__typeof__(&(program)->steps[0]) step = (program)->steps; \
+       step < (program)->steps + (program)->step_count; step++)
+#define PC_EACH_FIELD(program, wanted_role) \
+  for (pc_id id = 1; id < (program)->field_count; id++) \
+    if ((program)->fields[id].role == (wanted_role))
+
+/* 0 if the program has none of that name. */
+pc_id pc_find_field(const pc_program *program, pc_role role, const char *name);
+
+/* NULL for an input. */
+pc_step *pc_writer_of(pc_program *program, pc_id field);
+
+pc_id pc_add_field(pc_program *program, pc_field field);
+void pc_remove_step(pc_program *program, pc_step *step);
+
+/* Drops the steps, writes and operands that none of the `wanted` outputs (bits by id) needs. */
+void pc_prune(pc_program *program, uint32_t wanted);
+
+/* Where a map only copies a field, lets the step before it write the copy. */
+void pc_drop_copies(pc_program *program);
+
+/* Makes a filter or moments step read planes of its own type, with the axes in `pads` padded. May
+ * add a step before it, so it returns where the step is now. */
+pc_step *pc_stage_input(pc_program *program, pc_step *step, unsigned pads);
+
+/* The map that pc_stage_input adds. */
+extern const pc_map pc_copy_map;
+
+#endif

@@ -1,0 +1,195 @@
+/* One collective call gives each rank the bits of the serial result. All ranks draw the same
+ * problems. */
+#include "buffer.h"
+#include "device.h"
+#include "random_problem.h"
+#include "reference.h"
+
+#include <paraconv_mpi.h>
+
+static int rank, ranks = 1;
+static paraconv_mpi_context *shared;
+
+/* The first case starts MPI. */
+static paraconv_mpi_context *context(void) {
+  if (!shared) {
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const paraconv_context_options options = {sizeof options, .device = back_end()};
+    CHECK_OK(paraconv_mpi_context_create(MPI_COMM_WORLD, &options, &shared, LAST_ERROR));
+  }
+  return shared;
+}
+
+/* This rank's part of a box that is cut at random. Some parts are empty. */
+static paraconv_box own_part(paraconv_box box) {
+  paraconv_box parts[4] = {box};
+  for (int count = 1; count < ranks; count++) {
+    paraconv_box *cut = &parts[random_int(0, count - 1)];
+    const int axis = (int)random_int(0, 2);
+    parts[count] = *cut;
+    parts[count].begin[axis] = cut->end[axis] = random_int(cut->begin[axis], cut->end[axis]);
+  }
+  return parts[rank];
+}
+
+/* One rank's arrays. Their ghost layers hold a huge pattern, which must never be read. */
+typedef struct solver {
+  paraconv_box own, held, valid;
+  paraconv_memory memory;
+  buffer buffers[3 + OUTPUT_COUNT];
+  int count;
+  paraconv_job job;
+  buffer *outputs[OUTPUT_COUNT];
+} solver;
+
+static paraconv_field add_input(solver *s, const problem *p, const double *values,
+                                paraconv_type type, int64_t components, layout arrangement) {
+  if (!values || volume_of(s->own) == 0)
+    return (paraconv_field){0};
+  buffer *b = &s->buffers[s->count++];
+  *b = new_buffer(type, s->held, components, arrangement);
+  b->view.memory = s->memory;
+  FOR_EACH_SAMPLE(at, s->valid) {
+    for (int64_t c = 0; c < components; c++)
+      store_value(b->host, type, buffer_index(b, at, c),
+                  values[index_in(p->plan.domain, at) * components + c]);
+  }
+  return (paraconv_field){&b->view, 1};
+}
+
+static solver *new_solver(const problem *p, paraconv_box outputs, bool in_place, bool on_device) {
+  solver *s = SCRATCH(solver, 1);
+  s->own = s->valid = own_part(outputs);
+  const int64_t ghosts = random_int(0, 2);
+  const layout arrangement = one_in(2) ? INTERLEAVED : PLANAR;
+  for (int axis = 0; axis < 3; axis++) { /* what Crop takes belongs to the rank beside it */
+    if (s->own.begin[axis] == outputs.begin[axis])
+      s->valid.begin[axis] = p->plan.domain.begin[axis];
+    if (s->own.end[axis] == outputs.end[axis])
+      s->valid.end[axis] = p->plan.domain.end[axis];
+    s->held.begin[axis] = s->valid.begin[axis] - ghosts;
+    s->held.end[axis] = s->valid.end[axis] + ghosts;
+  }
+  s->memory = on_device ? PARACONV_MEMORY_DEVICE : PARACONV_MEMORY_HOST;
+  s->job = (paraconv_job){sizeof s->job, s->own, .stream = on_device ? device_stream() : NULL};
+  s->job.input = add_input(s, p, p->input, p->plan.input_type, p->plan.components, arrangement);
+  s->job.weight = add_input(s, p, p->weight, p->plan.weight_type, 1, arrangement);
+  s->job.blank = add_input(s, p, p->blank, PARACONV_UINT8, 1, arrangement);
+  for (output which = 0; which < OUTPUT_COUNT && s->count > 0; which++) {
+    if (which == RESULT && in_place) {
+      s->outputs[which] = &s->buffers[0];
+    } else if (components_of(p, which)) {
+      s->outputs[which] = &s->buffers[s->count++];
+      *s->outputs[which] =
+          new_buffer(type_of(p, which), s->own, components_of(p, which), arrangement);
+      s->outputs[which]->view.memory = s->memory;
+    }
+  }
+  buffers_submit(s->buffers, s->count, s->job.stream);
+  paraconv_output *named = SCRATCH(paraconv_output, OUTPUT_COUNT);
+  for (output which = 0; which < OUTPUT_COUNT; which++)
+    if (s->outputs[which])
+      named[s->job.output_count++] =
+          (paraconv_output){OUTPUT_NAMES[which], s->outputs[which]->view};
+  s->job.outputs = named;
+  return s;
+}
+
+static paraconv_status execute(solver *s, const problem *p) {
+  paraconv_plan *plan = NULL;
+  CHECK_OK(make_plan(p, &plan));
+  const paraconv_status status = paraconv_mpi_execute(context(), plan, &s->job, NULL, LAST_ERROR);
+  for (int i = 0; i < s->count; i++)
+    buffer_fetch(&s->buffers[i], s->job.stream);
+  return status;
+}
+
+static void check_unchanged(const solver *s) {
+  for (int i = 0; i < s->count; i++)
+    CHECK_THAT(buffer_unchanged(&s->buffers[i]),
+               "rank %d: buffer %d was written where it must not be", rank, i);
+}
+
+TEST_CASES(collective, gives_the_serial_bits_in_place_or_apart, 60) {
+  context();
+  problem *p = random_smoothing_problem(number);
+  p->plan.direct_only = 1;
+  if (number % 5 == 4) {
+    p->plan.operation = PARACONV_SUBFILTER_STRESS;
+    p->plan.components = 3;
+    p->residual = false;
+    random_values(p);
+  }
+  if (number % 3 == 2)
+    add_random_masks(p);
+  const outcome whole = run_problem(p, NULL);
+  const bool in_place = type_of(p, RESULT) == p->plan.input_type;
+  solver *s = new_solver(p, whole.box, in_place, on_gpu() && number / 2 % 2);
+  CHECK_OK(execute(s, p));
+  outcome part = {.box = s->own};
+  for (output which = 0; which < OUTPUT_COUNT; which++)
+    part.values[which] = s->outputs[which] ? buffer_take(s->outputs[which], s->own) : NULL;
+  if (s->count > 0)
+    check_same_bits(p, &whole, &part);
+  check_unchanged(s);
+}
+
+static problem *plain_problem(void) {
+  context();
+  problem *p = new_problem(30, 20, 10);
+  random_values(p);
+  return p;
+}
+
+static int cancel(void *user, double fraction) { return (void)user, (void)fraction, 1; }
+
+TEST_CASES(collective, one_ranks_failure_is_everyones_and_changes_no_input, 6) {
+  problem *p = plain_problem();
+  solver *s = new_solver(p, p->plan.domain, true, on_gpu() && number >= 3);
+  int culprit = s->count > 0 ? rank : -1;
+  MPI_Allreduce(MPI_IN_PLACE, &culprit, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  char words[32];
+  snprintf(words, sizeof words, ranks > 1 ? "On rank %d: " : " ", culprit);
+  if (rank == culprit && number % 3 == 0)
+    s->job.progress = cancel;
+  if (rank == culprit && number % 3 == 1)
+    s->buffers[0].view.type = PARACONV_INT32;
+  if (rank == culprit && number % 3 == 2)
+    s->job.struct_size = 0;
+  CHECK_FAILS(execute(s, p), number % 3 ? PARACONV_INVALID : PARACONV_CANCELLED, words);
+  check_unchanged(s);
+}
+
+TEST(collective, samples_that_no_rank_has_are_named) {
+  problem *p = plain_problem();
+  solver *s = new_solver(p, p->plan.domain, false, false);
+  p->plan.domain.end[0] += 5;
+  CHECK_FAILS(execute(s, p), PARACONV_INVALID, "do not cover");
+}
+
+TEST(collective, plans_that_differ_are_refused) {
+  problem *p = plain_problem();
+  solver *s = new_solver(p, p->plan.domain, false, false);
+  p->kernel.sigma[0] += 0.01 * rank;
+  CHECK_FAILS(execute(s, p), ranks > 1 ? PARACONV_INVALID : PARACONV_OK,
+              ranks > 1 ? "plans differ" : "");
+}
+
+TEST(collective, a_context_needs_a_communicator_and_good_options_on_every_rank) {
+  context();
+  paraconv_mpi_context *made = NULL;
+  CHECK_FAILS(paraconv_mpi_context_create(MPI_COMM_NULL, NULL, &made, LAST_ERROR), PARACONV_INVALID,
+              "communicator");
+  const paraconv_context_options options = {sizeof options, .threads = rank == ranks - 1 ? -1 : 1};
+  CHECK_FAILS(paraconv_mpi_context_create(MPI_COMM_WORLD, &options, &made, LAST_ERROR),
+              PARACONV_INVALID, "threads");
+  CHECK(!made);
+}
+
+/* Tests run in the order of their definition. */
+TEST(collective, ends) {
+  paraconv_mpi_context_destroy(context());
+  CHECK(MPI_Finalize() == MPI_SUCCESS);
+}
