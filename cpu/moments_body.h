@@ -145,6 +145,8 @@ PC_VECTORISED static int TYPED(moments_segment)(const pc_cpu *cpu, const void *a
   (void)cpu;
   _Alignas(64) TYPED(block) block;
   block.pass = argument;
+  if (block.pass->axis == 2)
+    at = (pc_segment){at.x, at.z, at.y, at.length};
   const int64_t most = block.pass->taps[0].varying ? 1 : BLOCK;
   for (int64_t x = 0; x < at.length; x += most) {
     block.at = (pc_segment){at.x + x, at.y, at.z, pc_min(most, at.length - x)};

@@ -79,8 +79,10 @@ paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
 paraconv_status pc_gpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  PC_CUDA(pc_launch_moments(&queue, pass));
-  return PARACONV_OK;
+  const pc_taps *taps = &pass->taps[pass->axis];
+  const bool line = !pass->row_pitch && !taps->varying && taps->count <= PC_MOMENTS_MOST_TAPS;
+  return pc_cuda_status((line ? pc_launch_moments_line : pc_launch_moments_general)(&queue, pass),
+                        "a pass of moments", error);
 }
 
 paraconv_status pc_gpu_take_flags(pc_lane *lane, int32_t *flags, paraconv_error *error) {

@@ -48,7 +48,10 @@ struct pc_map_kernel {
   cudaError_t (*launch)(const pc_queue *queue, const pc_map_call *call, int32_t *flags);
 };
 
-cudaError_t pc_launch_moments(const pc_queue *queue, const pc_moments_pass *pass);
+/* The most taps that pc_launch_moments_line takes: their tables must fit in shared memory. */
+enum { PC_MOMENTS_MOST_TAPS = 2049 };
+cudaError_t pc_launch_moments_line(const pc_queue *queue, const pc_moments_pass *pass);
+cudaError_t pc_launch_moments_general(const pc_queue *queue, const pc_moments_pass *pass);
 
 /* A box of values of `width` bytes, whatever their type. Strides count such values. */
 typedef struct pc_box_copy {

@@ -1,40 +1,25 @@
-// PC_MAP for nvcc: a thread for each sample, which holds its operands in registers. The build puts
-// this before each file that has maps. Device memory bounds them.
+// PC_MAP for nvcc. The build puts this before each file that has maps.
+//
+// A thread holds the operands of a few samples, one above the other, in registers. They share each
+// decision on how an operand is read, and their loads are in flight together. Device memory bounds
+// it, or for the widest maps instruction issue.
 #pragma once
 
 #include "pointwise.cuh"
 
 namespace paraconv {
 
-struct Sample {
-  int at[3];
-  int group;
+// Rows past the box repeat its last, and are not written.
+template <int Rows>
+struct Samples {
+  int x, y, z, group, rows;
+  __device__ __forceinline__ int row(int r) const { return Rows == 1 ? 0 : min(r, rows - 1); }
 };
-
-// The switch on the type stands outside the loads, so that they are in flight together.
-template <int Width>
-__device__ __forceinline__ void read_values(const pc_array &array, int64_t offset, double *values) {
-  const auto read = [&](auto zero) {
-#pragma unroll
-    for (int c = 0; c < Width; c++)
-      values[c] = double(__ldg(static_cast<const decltype(zero) *>(array.data) + offset +
-                               c * array.component_stride));
-  };
-  if (array.type == PARACONV_FLOAT32)
-    read(0.0f);
-  else if (array.type == PARACONV_FLOAT64)
-    read(0.0);
-  else
-#pragma unroll
-    for (int c = 0; c < Width; c++)
-      values[c] = pc_read(&array, offset + c * array.component_stride);
-}
 
 // Of a stencil's sums in double, which hold the sample and its neighbours unfolded.
 template <int Components>
 __device__ __forceinline__ void read_gradient(const pc_map_call &call, const pc_sampler &from,
-                                              const Sample &sample, int64_t offset,
-                                              double *values) {
+                                              const int (&at)[3], int64_t offset, double *values) {
   const double *here = static_cast<const double *>(from.array.data) + offset;
   double centre[Components];
 #pragma unroll
@@ -42,7 +27,7 @@ __device__ __forceinline__ void read_gradient(const pc_map_call &call, const pc_
     centre[c] = __ldg(here + c * from.array.component_stride);
 #pragma unroll
   for (int axis = 0; axis < 3; axis++) {
-    const double *row = pc_difference_row(&call.differences[axis], sample.at[axis]);
+    const double *row = pc_difference_row(&call.differences[axis], at[axis]);
     const int first = int(row[0]), count = int(row[1]);
 #pragma unroll
     for (int i = 0; i < 2; i++) { // the two that are not the centre
@@ -57,95 +42,158 @@ __device__ __forceinline__ void read_gradient(const pc_map_call &call, const pc_
   }
 }
 
-template <int Width>
+// `values(r)` is where row r's values of the operand go.
+template <int Width, int Rows, class Values>
 __device__ __forceinline__ void read_operand(const pc_map_call &call, const pc_reader &reader,
-                                             const Sample &sample, double *values) {
+                                             const Samples<Rows> &at, Values values) {
   const pc_array &array = reader.from.array;
 #pragma unroll
-  for (int c = 0; c < Width; c++)
-    values[c] = reader.reading == PC_FACTOR;
+  for (int i = 0; i < Rows * Width; i++)
+    values(i / Width)[i % Width] = reader.reading == PC_FACTOR;
   if (!array.data && (reader.inside || reader.reading != PC_ABSENT))
     return;
-  const int *at = sample.at;
-  pc_image image = reader.inside
-                       ? pc_image{reader.origin + pc_offset(&array, at[0], at[1], at[2]), 0}
-                       : pc_locate(&reader.from, at[0], at[1], at[2]);
-  image.index += sample.group * reader.group_stride;
+  pc_image images[Rows];
+  const int64_t group = at.group * reader.group_stride;
+  if (reader.inside) {
+    const int64_t first = group + reader.origin + pc_offset(&array, at.x, at.y, at.z);
+#pragma unroll
+    for (int r = 0; r < Rows; r++)
+      images[r] = {first + at.row(r) * array.stride[1], 0};
+  } else {
+#pragma unroll
+    for (int r = 0; r < Rows; r++) {
+      images[r] = pc_locate(&reader.from, at.x, at.y + at.row(r), at.z);
+      images[r].index += group;
+    }
+  }
   if constexpr (Width % 9 == 0)
-    if (reader.reading == PC_GRADIENT)
-      return read_gradient<Width / 3>(call, reader.from, sample, image.index, values);
+    if (reader.reading == PC_GRADIENT) {
+#pragma unroll
+      for (int r = 0; r < Rows; r++)
+        read_gradient<Width / 3>(call, reader.from, {at.x, at.y + at.row(r), at.z}, images[r].index,
+                                 values(r));
+      return;
+    }
   if (Width == 1 && reader.reading == PC_ABSENT) {
-    values[0] = pc_is_absent(image.marks,
-                             array.data && static_cast<const uint8_t *>(array.data)[image.index] &
-                                               call.masking.blank_bits);
+    const auto *blanks = static_cast<const uint8_t *>(array.data);
+#pragma unroll
+    for (int r = 0; r < Rows; r++)
+      values(r)[0] = pc_is_absent(images[r].marks, blanks && __ldg(blanks + images[r].index) &
+                                                                 call.masking.blank_bits);
     return;
   }
-  read_values<Width>(array, image.index, values);
-  if (reader.reading == PC_VALUE)
+  const auto read = [&](auto zero) {
 #pragma unroll
-    for (int c = 0; c < Width; c++)
-      values[c] = PC_PADDED(pc_unmarked(&call.masking, values[c]), image.marks, reader.from.wall);
+    for (int r = 0; r < Rows; r++) {
+      const auto *from = static_cast<const decltype(zero) *>(array.data) + images[r].index;
+#pragma unroll
+      for (int c = 0; c < Width; c++, from += array.component_stride)
+        values(r)[c] = double(__ldg(from));
+    }
+  };
+  if (array.type == PARACONV_FLOAT32)
+    read(0.0f);
+  else
+    with_type<double>(array.type, read);
+  if (reader.reading != PC_VALUE)
+    return;
+#pragma unroll
+  for (int i = 0; i < Rows * Width; i++) {
+    double &value = values(i / Width)[i % Width];
+    value = pc_unmarked(&call.masking, value);
+    if (const int marks = images[i / Width].marks)
+      value = PC_PADDED(value, marks, reader.from.wall);
+  }
 }
 
-template <int Width>
-__device__ __forceinline__ int write_operand(const pc_writer &writer, const Sample &sample,
-                                             const double *values) {
+template <int Width, int Rows, class Values>
+__device__ __forceinline__ int write_operand(const pc_writer &writer, const Samples<Rows> &at,
+                                             Values values) {
   const pc_array &to = writer.to;
-  if (!to.data)
+  if (!to.data || (at.group && !writer.group_stride))
     return 0;
-  const int64_t offset =
-      pc_offset(&to, sample.at[0], sample.at[1], sample.at[2]) + sample.group * writer.group_stride;
-  int flags = 0;
-  if (pc_is_real(to.type))
+  const int64_t offset = pc_offset(&to, at.x, at.y, at.z) + at.group * writer.group_stride;
+  const auto write = [&](auto zero) {
+    auto *row = static_cast<decltype(zero) *>(to.data) + offset;
 #pragma unroll
-    for (int c = 0; c < Width; c++)
-      pc_write_real(&to, offset, c, values[c]);
+    for (int r = 0; r < Rows; r++, row += to.stride[1]) {
+      auto *place = row;
+#pragma unroll
+      for (int c = 0; c < Width; c++, place += to.component_stride)
+        if (r < at.rows)
+          *place = decltype(zero)(values(r)[c]);
+    }
+  };
+  int flags = 0;
+  if (to.type == PARACONV_FLOAT32)
+    write(0.0f);
+  else if (to.type == PARACONV_FLOAT64)
+    write(0.0);
   else
 #pragma unroll
-    for (int c = 0; c < Width; c++)
-      flags |= pc_write(&to, offset, c, values[c]);
+    for (int i = 0; i < Rows * Width; i++)
+      if (i / Width < at.rows)
+        flags |= pc_write(&to, offset + i / Width * to.stride[1], i % Width,
+                          values(i / Width)[i % Width]);
   return flags;
 }
 
 template <int... Width>
 struct Widths {
-  __device__ __forceinline__ static void read(const pc_map_call &call, const Sample &sample,
-                                              double (*in)[PC_MOST_WIDTH]) {
+  static constexpr int Total = (Width + ...);
+
+  template <int Rows, class Operands>
+  __device__ __forceinline__ static void read(const pc_map_call &call, const Samples<Rows> &at,
+                                              Operands &in) {
     int i = -1;
-    ((i++, read_operand<Width>(call, call.reads[i], sample, in[i])), ...);
+    ((i++, read_operand<Width>(call, call.reads[i], at, [&](int r) { return in[r][i]; })), ...);
   }
-  __device__ __forceinline__ static int write(const pc_map_call &call, const Sample &sample,
-                                              double (*out)[PC_MOST_WIDTH]) {
+  template <int Rows, class Operands>
+  __device__ __forceinline__ static int write(const pc_map_call &call, const Samples<Rows> &at,
+                                              Operands &out) {
     int i = -1, flags = 0;
-    ((i++, flags |= write_operand<Width>(call.writes[i], sample, out[i])), ...);
+    ((i++, flags |= write_operand<Width>(call.writes[i], at, [&](int r) { return out[r][i]; })),
+     ...);
     return flags;
   }
 };
 
-// A map reads many values for each sample, and does so as it writes.
+template <class Settings, class Reads, class Writes, class Body, int Rows>
+__global__ void __launch_bounds__(PointThreads, 3)
+    map_samples(const __grid_constant__ pc_block_grid grid,
+                const __grid_constant__ pc_map_call call, const __grid_constant__ Settings settings,
+                int32_t *flags) {
+  const Block block = this_block(grid);
+  const int y = block.y + threadIdx.y * Rows;
+  const Samples<Rows> at = {block.x + int(threadIdx.x), y, block.z, block.group,
+                            int(call.size[1]) - y};
+  if (at.x >= call.size[0] || at.rows <= 0)
+    return;
+  double in[Rows][PC_MOST_READS][PC_MOST_WIDTH], out[Rows][PC_MOST_WRITES][PC_MOST_WIDTH];
+  Reads::read(call, at, in);
+  int found = 0;
+#pragma unroll
+  for (int r = 0; r < Rows; r++)
+    found |= Body::run(&settings, in[r], out[r]);
+  found |= Writes::write(call, at, out);
+  if (found && (found & ~*flags))
+    atomicOr(flags, found);
+}
+
 template <class Settings, class Reads, class Writes, class Body>
 struct Map {
-  static constexpr int Batch = 1;
-  pc_map_call call;
-  Settings settings;
-
-  __device__ static bool read(int, int, int, int) { return true; }
-  __device__ __forceinline__ int write(int x, int y, int z, int, bool) const {
-    int flags = 0;
-#pragma unroll 1
-    for (Sample sample = {{x, y, z}, 0}; sample.group < call.groups; sample.group++) {
-      double in[PC_MOST_READS][PC_MOST_WIDTH], out[PC_MOST_WRITES][PC_MOST_WIDTH];
-      Reads::read(call, sample, in);
-      flags |= Body::run(&settings, in, out);
-      flags |= Writes::write(call, sample, out);
-    }
-    return flags;
-  }
+  static constexpr int Rows = Reads::Total <= 6 ? 4 : 1; // as many as stay in registers
 
   static cudaError_t launch(const pc_queue *queue, const pc_map_call *call, int32_t *flags) {
-    Map map = {*call, {}};
-    __builtin_memcpy(&map.settings, call->settings, sizeof map.settings);
-    return launch_pointwise(queue, call->size, 1, map, flags);
+    Settings settings;
+    __builtin_memcpy(&settings, call->settings, sizeof settings);
+    const int width = call->size[1] < Rows * PointThreads / 64
+                          ? pc_threads_along_x(call->size, PointThreads)
+                          : 64;
+    const int height = PointThreads / width;
+    return paraconv::launch(queue, map_samples<Settings, Reads, Writes, Body, Rows>,
+                            pc_cover_with_blocks(call->size, call->groups, width, height * Rows, 1),
+                            dim3(width, height), 0, *call, settings, flags);
   }
 };
 

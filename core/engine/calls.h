@@ -75,7 +75,7 @@ typedef struct pc_moments_pass {
   pc_taps taps[3];   /* taps[axis] has the weights */
   int64_t row_pitch; /* of dense weights; 0 for a line */
 
-  pc_array out;        /* the parts, or on the last pass the covariance */
+  pc_array out;        /* the parts, in any order that the next pass reads; or the covariance */
   pc_array out_weight; /* `data` may be NULL */
   pc_array mean;       /* on the last pass */
 } pc_moments_pass;

@@ -124,6 +124,7 @@ TEST_CASES(collective, gives_the_serial_bits_in_place_or_apart, 60) {
   }
   if (number % 3 == 2)
     add_random_masks(p);
+  p->plan.output_type = PARACONV_OUTPUT_AUTOMATIC;
   const outcome whole = run_problem(p, NULL);
   const bool in_place = type_of(p, RESULT) == p->plan.input_type;
   solver *s = new_solver(p, whole.box, in_place, on_gpu() && number / 2 % 2);
