@@ -163,7 +163,8 @@ typedef enum paraconv_boundary {
   PARACONV_CONSTANT = 5,            /* boundary_value; its weight is the nearest sample's */
   PARACONV_CROP = 6,                /* the output domain shrinks */
   PARACONV_RENORMALIZE = 7,         /* outside is missing, also where another axis says Constant */
-  PARACONV_ANTISYMMETRIC = 8        /* odd about boundary_value at the end point or cell face */
+  PARACONV_ANTISYMMETRIC = 8,       /* odd about boundary_value at the end point or cell face */
+  PARACONV_EXTRAPOLATE = 9          /* 2a-c 2a-b | a b c, which keeps a linear field */
 } paraconv_boundary;
 
 typedef enum paraconv_missing {
@@ -206,7 +207,7 @@ typedef struct paraconv_plan_options {
   paraconv_boundary boundary[3];
   paraconv_missing missing;
   double boundary_value;
-  double missing_marker; /* counts as NaN, compared in the input's type */
+  double missing_marker; /* counts as NaN: exactly in integers, else to 1e-6 of its size */
   int32_t use_missing_marker;
 
   paraconv_type input_type;
@@ -226,6 +227,10 @@ typedef struct paraconv_plan_options {
   const char *operation_name; /* "convolve", "subfilter_stress" or "variance"; NULL: `operation` */
   const char *const *outputs; /* the names of those that jobs may want, which set the halo */
   int64_t output_count;       /* 0: all */
+
+  double valid_range[2]; /* values outside it, and infinities, count as NaN */
+  int32_t use_valid_range;
+  int32_t last_component_is_alpha; /* it weights the others, which are 0 where all is clear */
 } paraconv_plan_options;
 
 typedef struct paraconv_plan paraconv_plan;
@@ -255,6 +260,10 @@ typedef struct paraconv_plan_info {
   int64_t input_count;
   const paraconv_port *outputs;
   int64_t output_count;
+
+  /* Of a smoothing kernel, in its units: sqrt(12) times the standard deviation of the taps, which
+   * falls short of a Gaussian's where samples are too coarse. On a stretched axis, the least. */
+  double effective_width[3];
 } paraconv_plan_info;
 
 PARACONV_API paraconv_status paraconv_plan_describe(const paraconv_plan *plan,
@@ -371,6 +380,10 @@ typedef struct paraconv_report {
   char device[128]; /* the GPU's name, or the CPU's instruction set */
   char method[128];
   char notes[512]; /* why there is no GPU, and each choice that fell back; may be empty */
+
+  /* Of the input that the job read, with its halo and blanked samples. */
+  double input_range[2]; /* of the finite reals that are not missing; reversed if there are none */
+  int32_t met_marker;
 } paraconv_report;
 
 /* Computes job->box. After a failure the outputs hold nothing of use; the context still works.

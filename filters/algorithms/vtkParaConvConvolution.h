@@ -31,6 +31,10 @@ public:
   vtkSetMacro(ComputeVariance, bool);
   vtkGetMacro(ComputeVariance, bool);
 
+  /// Weight each array's other components by its last.
+  vtkSetMacro(LastComponentIsAlpha, bool);
+  vtkGetMacro(LastComponentIsAlpha, bool);
+
   /// Follows an array's name in its result's; empty replaces the array.
   vtkSetStdStringFromCharMacro(ResultSuffix);
   vtkGetCharFromStdStringMacro(ResultSuffix);
@@ -53,6 +57,7 @@ private:
   std::vector<std::string> CellDataArrays;
   bool ComputeResidual = false;
   bool ComputeVariance = false;
+  bool LastComponentIsAlpha = false;
   std::string ResultSuffix = "_filtered";
   int OutputType = 0;
 };

@@ -82,6 +82,12 @@ public:
   vtkSetMacro(MissingMarker, double);
   vtkGetMacro(MissingMarker, double);
 
+  /// Values outside it, and infinities, count as NaN.
+  vtkSetMacro(UseValidRange, bool);
+  vtkGetMacro(UseValidRange, bool);
+  vtkSetVector2Macro(ValidRange, double);
+  vtkGetVector2Macro(ValidRange, double);
+
   /// Chooses the array that a subclass knows as `index`; no name, or "None", chooses none. The
   /// arguments are SetInputArrayToProcess's, which is not used because ParaView then converts
   /// between point and cell data unasked, and crashes on an empty name.
@@ -117,6 +123,8 @@ private:
   int MissingValues = 0;
   bool UseMissingMarker = false;
   double MissingMarker = 1e20;
+  bool UseValidRange = false;
+  double ValidRange[2] = {0, 1};
 };
 
 #endif

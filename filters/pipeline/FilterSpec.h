@@ -16,7 +16,6 @@ namespace paraconv {
 
 using Kernel = std::unique_ptr<paraconv_kernel, Destroyer<paraconv_kernel_destroy>>;
 using Plan = std::unique_ptr<paraconv_plan, Destroyer<paraconv_plan_destroy>>;
-using Context = std::unique_ptr<paraconv_context, Destroyer<paraconv_context_destroy>>;
 
 // An output of an operation, as an array.
 struct Output {

@@ -174,23 +174,14 @@ void Updater::PlanLattices() {
 
 void Updater::PrepareEngine() {
   paraconv_context_options options = this->Order.Device;
-  options.struct_size = sizeof options;
   options.threads = this->Kept.Share.threads;
   options.placement.rank_in_host = this->Kept.Share.placement.rank_in_host;
   options.placement.ranks_in_host = this->Kept.Share.placement.ranks_in_host;
-  if (this->Kept.Engine) {
-    Call(paraconv_context_configure, this->Kept.Engine.get(), &options);
-  } else {
-    paraconv_context *context = nullptr;
-    Call(paraconv_context_create, &options, &context);
-    this->Kept.Engine.reset(context);
-  }
   std::vector<uint64_t> versions;
   for (const LatticeUpdate &update : this->Updates)
     for (const uint64_t version : update.Versions())
       versions.push_back(version);
-  Call(paraconv_context_keep_only, this->Kept.Engine.get(), versions.data(),
-       static_cast<int64_t>(versions.size()));
+  this->Kept.Library.Prepare(options, versions);
 }
 
 void Updater::Execute() {
@@ -205,9 +196,7 @@ void Updater::Execute() {
     progress.Share = static_cast<double>(share) / static_cast<double>(values);
     job.progress = JobProgress::Call;
     job.progress_user = &progress;
-    paraconv_report report{};
-    report.struct_size = sizeof report;
-    Call(paraconv_execute, this->Kept.Engine.get(), plan.Get(), &job, &report);
+    const paraconv_report report = this->Kept.Library.Execute(plan.Get(), job);
     progress.Done += progress.Share;
     return report;
   };

@@ -5,13 +5,14 @@
 #include "blocks/Layout.h"
 #include "blocks/OutputPool.h"
 #include "blocks/Ranks.h"
+#include "pipeline/Engine.h"
 #include "pipeline/FilterSpec.h"
 
 namespace paraconv {
 
 // What a filter keeps from one update to the next.
 struct Resources {
-  Context Engine;
+  Engine Library;
   OutputPool Pool;
   BlockReader Reader;
   // Of the last collective update: a rank that streams on its own keeps its share of the host.

@@ -20,6 +20,8 @@ DEFAULTS = {
     "BoundaryZ": "Reflect",
     "BoundaryValue": 0,
     "MissingValues": "Propagate",
+    "UseValidRange": 0,
+    "ValidRange": [0, 1],
     "UseMissingMarker": 0,
     "MissingMarker": 1e20,
 }
@@ -33,6 +35,7 @@ BOUNDARIES = [
     "Crop",
     "Renormalize",
     "Antisymmetric",
+    "Extrapolate",
 ]
 STRESS_PAIRS = [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2)]
 

@@ -22,6 +22,7 @@ CONVOLUTION = {
     "WeightArray": ["POINTS", "None"],
     "ComputeResidual": 0,
     "ComputeVariance": 0,
+    "LastComponentIsAlpha": 0,
     "ResultSuffix": "_filtered",
     "OutputType": "Automatic",
 }

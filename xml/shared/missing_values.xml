@@ -25,15 +25,37 @@
                       command="SetMissingMarker" number_of_elements="1"
                       default_values="1e20">
   <Documentation>
-    The value that counts as NaN, compared in the array's own type.
+    The value that counts as NaN: exactly in an integer array, and otherwise to within a
+    millionth of its size.
   </Documentation>
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
                              property="UseMissingMarker" values="1"/>
   </Hints>
 </DoubleVectorProperty>
+<IntVectorProperty name="UseValidRange" label="Use Valid Range"
+                   command="SetUseValidRange" number_of_elements="1"
+                   default_values="0">
+  <BooleanDomain name="bool"/>
+  <Documentation>
+    Treat every value outside a range as NaN, such as the flags of a satellite product.
+  </Documentation>
+</IntVectorProperty>
+<DoubleVectorProperty name="ValidRange" label="Valid Range"
+                      command="SetValidRange" number_of_elements="2"
+                      default_values="0 1">
+  <Documentation>
+    The least and the greatest valid value. Infinities are never valid.
+  </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+                             property="UseValidRange" values="1"/>
+  </Hints>
+</DoubleVectorProperty>
 <PropertyGroup label="Missing Data">
   <Property name="MissingValues"/>
   <Property name="UseMissingMarker"/>
   <Property name="MissingMarker"/>
+  <Property name="UseValidRange"/>
+  <Property name="ValidRange"/>
 </PropertyGroup>

@@ -17,8 +17,18 @@
     <NoDefault/>
   </Hints>
 </StringVectorProperty>
+<IntVectorProperty name="LastComponentIsAlpha" label="Last Component Is Alpha"
+                   command="SetLastComponentIsAlpha" number_of_elements="1"
+                   default_values="0">
+  <BooleanDomain name="bool"/>
+  <Documentation>
+    Weight each array's other components by its last, so that the colour of clear pixels does not
+    bleed in.
+  </Documentation>
+</IntVectorProperty>
 <PropertyGroup label="Weighting">
   <Property name="WeightArray"/>
+  <Property name="LastComponentIsAlpha"/>
 </PropertyGroup>
 <StringVectorProperty name="ResultSuffix" label="Result Suffix"
                       command="SetResultSuffix" number_of_elements="1"
