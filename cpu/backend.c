@@ -41,7 +41,7 @@ static paraconv_status run_chunk(void *argument, int64_t index, int worker, para
                                     : (pc_segment){0, 0, at.z + 1, 0};
   }
   if (flags)
-    __atomic_fetch_or(loop->lane->flags, flags, __ATOMIC_RELAXED);
+    __atomic_fetch_or(&loop->lane->found->flags, flags, __ATOMIC_RELAXED);
   return PARACONV_OK;
 }
 
@@ -122,11 +122,11 @@ static paraconv_status copy(pc_lane *lane, const paraconv_view *from, const para
   return PARACONV_OK;
 }
 
-static paraconv_status take_flags(pc_lane *lane, int32_t *flags, paraconv_error *error) {
+static paraconv_status take_findings(pc_lane *lane, pc_findings *found, paraconv_error *error) {
   (void)error;
-  if (flags)
-    *flags = *lane->flags;
-  *lane->flags = 0;
+  if (found)
+    *found = *lane->found;
+  *lane->found = (pc_findings){0};
   return PARACONV_OK;
 }
 
@@ -152,7 +152,7 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_HOST,
                                        .convolve = pc_cpu_convolve,
                                        .scale = pc_cpu_scale,
                                        .moments = pc_cpu_moments,
-                                       .take_flags = take_flags};
+                                       .take_findings = take_findings};
 
 paraconv_status pc_cpu_create(pc_pool *pool, pc_backend **backend, paraconv_error *error) {
   pc_cpu *cpu = calloc(1, sizeof *cpu);

@@ -1,42 +1,38 @@
-/* Plain work on a box: scanning for NaN, and scaling along an axis. */
+/* Plain work on a box: scanning its values, and scaling along an axis. */
 #include "base/view.h"
 #include "cpu.h"
 
-/* Written so that it vectorises: any value that is NaN or huge is rare. */
-#define SCAN_RUN(T, huge) \
-  do { \
-    const T *values = (const T *)view->data + offset; \
-    int odd = 0; \
-    if (stride == 1) \
-      for (int64_t i = 0; i < length; i++) \
-        odd |= !(values[i] <= (huge)) | (values[i] < -(huge)); \
-    for (int64_t i = 0; (odd || stride != 1) && i < length; i++) \
-      flags |= isnan(values[i * stride])                   ? PC_FOUND_NAN \
-               : fabs((double)values[i * stride]) > (huge) ? PC_FOUND_HUGE \
-                                                           : 0; \
-  } while (0)
+#include <string.h>
 
-int pc_cpu_scan_segment(const pc_cpu *cpu, const void *argument, pc_segment at) {
-  (void)cpu;
-  const paraconv_view *view = argument;
-  const pc_array array = pc_view_array(view);
-  const bool packed = view->component_stride == 1 && view->stride[0] == view->components;
-  const int64_t stride = packed ? 1 : view->stride[0];
-  const int64_t length = packed ? at.length * view->components : at.length;
-  int flags = 0;
-  for (int64_t c = 0; c < (packed ? 1 : view->components); c++) {
-    const int64_t offset = pc_offset(&array, at.x, at.y, at.z) + c * view->component_stride;
-    if (view->type == PARACONV_FLOAT32)
-      SCAN_RUN(float, PC_HUGE_FLOAT);
-    else
-      SCAN_RUN(double, PC_HUGE_DOUBLE);
+typedef struct scan {
+  pc_array array;
+  int64_t components;
+  pc_marks marks;
+  int wanted;
+  pc_findings *found;
+} scan;
+
+#define REAL float
+#define BITS int32_t
+#define TYPED(name) name##_float
+#include "scan_body.h"
+
+#define REAL double
+#define BITS int64_t
+#define TYPED(name) name##_double
+#include "scan_body.h"
+
+paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, const pc_marks *marks,
+                            int wanted, paraconv_error *error) {
+  scan job = {pc_view_array(view), view->components, *marks, wanted, lane->found};
+  pc_sizes size = pc_box_sizes(&view->box);
+  if (view->component_stride == 1 && view->stride[0] == view->components) {
+    size.along[0] *= view->components;
+    job.array.stride[0] = job.components = 1;
   }
-  return flags;
-}
-
-paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_error *error) {
-  return pc_cpu_for_segments(lane, pc_box_sizes(&view->box).along, view->components,
-                             pc_cpu_scan_segment, view, error);
+  return pc_cpu_for_segments(lane, size.along, job.components,
+                             pc_fits_float(view->type) ? scan_segment_float : scan_segment_double,
+                             &job, error);
 }
 
 typedef struct scaling {
@@ -50,8 +46,11 @@ static int scale_segment(const pc_cpu *cpu, const void *argument, pc_segment at)
   for (int64_t x = at.x; x < at.x + at.length; x++) {
     const int64_t sample = pc_offset(&job->array, x, at.y, at.z);
     const double factor = pc_read_real(&job->factors, pc_offset(&job->factors, x, at.y, at.z), 0);
-    for (int c = 0; c < job->components; c++)
-      pc_write_real(&job->array, sample, c, pc_read_real(&job->array, sample, c) * factor);
+    for (int c = 0; c < job->components; c++) {
+      const double value = pc_read_real(&job->array, sample, c), scaled = value * factor;
+      pc_write_real(&job->array, sample, c,
+                    PC_SATURATE(scaled, value, pc_largest(job->array.type)));
+    }
   }
   return 0;
 }

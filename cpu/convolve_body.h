@@ -135,6 +135,12 @@ static void TYPED(dense)(const pc_cpu *cpu, const pc_convolution *job, pc_segmen
   }
 }
 
+PC_VECTORISED static void TYPED(double_sums)(REAL *sums, int64_t length) {
+  const REAL most = (REAL)pc_largest(sizeof(REAL) == 4 ? PARACONV_FLOAT32 : PARACONV_FLOAT64);
+  for (int64_t i = 0; i < length; i++)
+    sums[i] = PC_SATURATE(2 * sums[i], sums[i], most);
+}
+
 static int TYPED(convolve_segment)(const pc_cpu *cpu, const void *argument, pc_segment at) {
   const pc_convolution *job = argument;
   const int64_t stride = job->out.stride[0];
@@ -146,6 +152,8 @@ static int TYPED(convolve_segment)(const pc_cpu *cpu, const void *argument, pc_s
     (job->dense             ? TYPED(dense)
      : job->taps[0].weights ? TYPED(along_x)
                             : TYPED(across_rows))(cpu, job, at, c, straight ? out : sums);
+    if (job->gain != 1)
+      TYPED(double_sums)(straight ? out : sums, at.length);
     for (int64_t i = 0; !straight && i < at.length; i++)
       out[i * stride] = job->accumulate ? out[i * stride] + sums[i] : sums[i];
   }

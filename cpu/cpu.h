@@ -52,11 +52,9 @@ void pc_cpu_convert_double(const pc_array *array, int64_t offset, int64_t length
 void pc_cpu_read_float(const pc_sampler *sampler, pc_segment segment, int component, float *out);
 void pc_cpu_read_double(const pc_sampler *sampler, pc_segment segment, int component, double *out);
 
-/* The flags of a segment of a view of reals. */
-int pc_cpu_scan_segment(const pc_cpu *cpu, const void *view, pc_segment at);
-
 void pc_cpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft);
-paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_error *error);
+paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, const pc_marks *marks,
+                            int wanted, paraconv_error *error);
 paraconv_status pc_cpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
 paraconv_status pc_cpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
                              const void *factors, paraconv_error *error);

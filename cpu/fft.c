@@ -171,8 +171,11 @@ static int unpack(const pc_cpu *cpu, const void *argument, pc_segment at) {
   const pc_convolution *job = argument;
   const float *row = tile_row(job, job->fft_buffers[0], at);
   float *out = (float *)job->out.data + pc_offset(&job->out, at.x, at.y, at.z);
-  for (int64_t i = 0; i < at.length; i++)
-    out[i * job->out.stride[0]] = row[i];
+  const float least = (float)job->bounds[0], most = (float)job->bounds[1];
+  for (int64_t i = 0; i < at.length; i++) {
+    const float sum = row[i] * (float)job->gain;
+    out[i * job->out.stride[0]] = sum < least ? least : sum > most ? most : sum;
+  }
   return 0;
 }
 

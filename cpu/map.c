@@ -36,9 +36,9 @@ PC_VECTORISED static void interpret(const pc_reader *reader, pc_masking masking,
                                     double *row) {
   const pc_sampler *from = &reader->from;
   const bool value = reader->reading == PC_VALUE;
-  if (value && !isnan(masking.marker))
+  if (reader->marked)
     for (int64_t i = 0; i < at.length; i++)
-      row[i] = pc_unmarked(&masking, row[i]);
+      row[i] = pc_unmarked(&masking.marks, row[i]);
   if (!value && from->array.data)
     for (int64_t i = 0; i < at.length; i++)
       row[i] = (int)row[i] & (int)masking.blank_bits ? 1 : 0;
@@ -151,7 +151,7 @@ static int map_rows(const pc_map_call *call, int group, pc_segment at, double (*
   for (int i = 0, row = 0; i < PC_MOST_READS && map->reads[i]; row += map->reads[i++])
     if (!is_constant(&call->reads[i]))
       read_operand(call, i, group, at, in + row);
-  int flags = map->on_rows(call->settings, (const double(*)[PC_ROW])in, out, (int)at.length);
+  int flags = map->on_rows(call->settings, (const double(*)[PC_ROW])in, out, group, (int)at.length);
   for (int i = 0; i < PC_MOST_WRITES; out += map->writes[i++]) {
     const pc_array *to = &call->writes[i].to;
     const int64_t offset = pc_offset(to, at.x, at.y, at.z) + group * call->writes[i].group_stride;
@@ -183,6 +183,7 @@ static int map_segment(const pc_cpu *cpu, const void *argument, pc_segment segme
 
 /* The copy that stages a stencil's input need not pass through doubles. */
 static int copy_segment(const pc_cpu *cpu, const void *argument, pc_segment at) {
+  (void)cpu;
   const pc_map_call *call = argument;
   const pc_array *to = &call->writes[0].to;
   for (int c = 0; c < call->groups; c++) {
@@ -192,12 +193,7 @@ static int copy_segment(const pc_cpu *cpu, const void *argument, pc_segment at) 
     else
       pc_cpu_read_double(&call->reads[0].from, at, c, (double *)to->data + offset);
   }
-  const paraconv_view written = {.data = to->data,
-                                 .type = to->type,
-                                 .stride = {to->stride[0], to->stride[1], to->stride[2]},
-                                 .component_stride = to->component_stride,
-                                 .components = call->groups};
-  return pc_cpu_scan_segment(cpu, &written, at);
+  return 0;
 }
 
 paraconv_status pc_cpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error) {

@@ -82,19 +82,39 @@ __device__ __forceinline__ const void *address(const void *base, int index, int 
   return sum;
 }
 
+// Exact for a gain of 1 or 2. Rounding toward zero stops a finite sum at the largest value.
+__device__ __forceinline__ float with_gain(float sum, float gain) { return __fmul_rz(sum, gain); }
+__device__ __forceinline__ double with_gain(double sum, float gain) { return __dmul_rz(sum, gain); }
+
+// pc_marks in the work type.
+template <class T>
+struct MissingMarks {
+  T marker, tolerance, least, most;
+
+  static MissingMarks of(const pc_marks &marks) {
+    return {T(marks.marker), T(marks.tolerance), T(marks.least), T(marks.most)};
+  }
+  __device__ __forceinline__ bool is_marker(T value) const {
+    return fabs(value - marker) <= tolerance;
+  }
+  __device__ __forceinline__ bool is_valid(T value) const {
+    return (fabs(value - marker) > tolerance) & (value >= least) & (value <= most);
+  }
+};
+
 // Writes a column of results, or as much of it as `rows` allows. Only one thread adds to a value,
 // so the atomic is there just because nothing has to wait for it.
 template <class T, int Rows>
 __device__ __forceinline__ void write_column(T *out, int64_t stride, int rows, bool accumulate,
-                                             const T (&values)[Rows]) {
+                                             float gain, const T (&values)[Rows]) {
   if (rows >= Rows && !accumulate) {
 #pragma unroll
     for (int r = 0; r < Rows; r++, out += stride)
-      *out = values[r];
+      *out = with_gain(values[r], gain);
     return;
   }
   asm volatile("" : "+l"(stride)); // or these addresses would be worked out ahead of the branch
-  if (accumulate) {
+  if (accumulate) {                // a later term, or NaN: neither has a gain
 #pragma unroll
     for (int r = 0; r < Rows; r++, out += stride)
       if (r < rows)
@@ -104,7 +124,7 @@ __device__ __forceinline__ void write_column(T *out, int64_t stride, int rows, b
 #pragma unroll
   for (int r = 0; r < Rows; r++, out += stride)
     if (r < rows)
-      *out = values[r];
+      *out = with_gain(values[r], gain);
 }
 
 template <class... Parameters, class... Arguments>

@@ -1,5 +1,4 @@
-// Plain work on a box: copying between any two layouts, scanning for NaN, and scaling along an
-// axis.
+// Plain work on a box: copying between any two layouts, and scaling along an axis.
 #include "pointwise.cuh"
 
 namespace paraconv {
@@ -19,26 +18,15 @@ struct Copy {
 };
 
 template <class T>
-struct Scan {
-  static constexpr int Batch = 8;
-  pc_array array;
-  __device__ T read(int x, int y, int z, int c) const { return value_at<T>(array, x, y, z, c); }
-  __device__ static int write(int, int, int, int, T value) {
-    const T huge = T(sizeof(T) == 4 ? PC_HUGE_FLOAT : PC_HUGE_DOUBLE);
-    return isnan(value) ? PC_FOUND_NAN : fabs(value) > huge ? PC_FOUND_HUGE : 0;
-  }
-};
-
-template <class T>
 struct Scale {
   static constexpr int Batch = 4;
   pc_array array;
   int axis;
   const void *factors;
   __device__ T read(int x, int y, int z, int c) const {
-    return value_at<T>(array, x, y, z, c) * static_cast<const T *>(factors)[axis == 0   ? x
-                                                                            : axis == 1 ? y
-                                                                                        : z];
+    const T value = value_at<T>(array, x, y, z, c), most = T(pc_largest(type_of<T>));
+    const T scaled = value * static_cast<const T *>(factors)[axis == 0 ? x : axis == 1 ? y : z];
+    return PC_SATURATE(scaled, value, most);
   }
   __device__ int write(int x, int y, int z, int c, T value) const {
     value_at<T>(array, x, y, z, c) = value;
@@ -63,13 +51,6 @@ cudaError_t pc_launch_copy(const pc_queue *queue, const pc_box_copy *copy) {
                              : launch_copy<uint64_t>)(queue, *copy);
 }
 
-cudaError_t pc_launch_scan(const pc_queue *queue, const pc_array *array, const int64_t size[3],
-                           int32_t components, int32_t *flags) {
-  return array->type == PARACONV_FLOAT32
-             ? launch_pointwise(queue, size, components, Scan<float>{*array}, flags)
-             : launch_pointwise(queue, size, components, Scan<double>{*array}, flags);
-}
-
 cudaError_t pc_launch_scale(const pc_queue *queue, const pc_array *array, const int64_t size[3],
                             int32_t components, int axis, const void *factors) {
   return array->type == PARACONV_FLOAT32
@@ -79,5 +60,5 @@ cudaError_t pc_launch_scale(const pc_queue *queue, const pc_array *array, const 
 
 cudaError_t pc_check_kernels() {
   cudaFuncAttributes attributes;
-  return cudaFuncGetAttributes(&attributes, pointwise<Scan<float>>);
+  return cudaFuncGetAttributes(&attributes, pointwise<Scale<float>>);
 }

@@ -44,7 +44,8 @@ paraconv_status pc_gpu_convolve(pc_lane *lane, const pc_convolution *convolution
   }
 }
 
-paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_error *error) {
+paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, const pc_marks *marks,
+                            int wanted, paraconv_error *error) {
   pc_array array = pc_view_array(view);
   int64_t size[3] = {pc_box_size(&view->box, 0), pc_box_size(&view->box, 1),
                      pc_box_size(&view->box, 2)};
@@ -56,14 +57,15 @@ paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_e
   }
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  PC_CUDA(pc_launch_scan(&queue, &array, size, components, lane->flags));
+  PC_CUDA(pc_launch_scan(&queue, &array, size, components, marks, wanted, lane->found));
   return PARACONV_OK;
 }
 
 paraconv_status pc_gpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  return pc_cuda_status(call->map->kernel->launch(&queue, call, lane->flags), "a map", error);
+  return pc_cuda_status(call->map->kernel->launch(&queue, call, &lane->found->flags), "a map",
+                        error);
 }
 
 paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
@@ -85,12 +87,14 @@ paraconv_status pc_gpu_moments(pc_lane *lane, const pc_moments_pass *pass, parac
                         "a pass of moments", error);
 }
 
-paraconv_status pc_gpu_take_flags(pc_lane *lane, int32_t *flags, paraconv_error *error) {
+paraconv_status pc_gpu_take_findings(pc_lane *lane, pc_findings *found, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  if (flags) /* a copy to pageable memory returns only when it is done */
+  if (found) {
     PC_CUDA(
-        cudaMemcpyAsync(flags, lane->flags, sizeof *flags, cudaMemcpyDeviceToHost, queue.stream));
-  PC_CUDA(cudaMemsetAsync(lane->flags, 0, sizeof *lane->flags, queue.stream));
+        cudaMemcpyAsync(found, lane->found, sizeof *found, cudaMemcpyDeviceToHost, queue.stream));
+    PC_CUDA(cudaStreamSynchronize(queue.stream));
+  }
+  PC_CUDA(cudaMemsetAsync(lane->found, 0, sizeof *lane->found, queue.stream));
   return PARACONV_OK;
 }

@@ -47,6 +47,19 @@ struct Multiply {
   }
 };
 
+template <class T>
+struct Unpack {
+  static constexpr int Batch = 4;
+  pc_array tile, out;
+  T gain, least, most;
+
+  __device__ T read(int x, int y, int z, int) const { return value_at<T>(tile, x, y, z, 0) * gain; }
+  __device__ int write(int x, int y, int z, int, T sum) const {
+    value_at<T>(out, x, y, z, 0) = sum < least ? least : sum > most ? most : sum;
+    return 0;
+  }
+};
+
 pc_array rows_of(void *data, int64_t pitch, int64_t rows) {
   return {data, PARACONV_FLOAT32, {1, pitch, pitch * rows}, 0};
 }
@@ -55,10 +68,10 @@ template <class T>
 cudaError_t launch_step(const pc_queue *queue, const pc_convolution &job, pc_fft_step step) {
   const int64_t *size = job.fft_size, pitch = pc_fft_pitch(size);
   const pc_array tile = rows_of(job.fft_buffers[0], pitch, size[1]);
-  if (step == PC_UNPACK) {
-    const pc_box_copy copy = {tile, job.out, {job.size[0], job.size[1], job.size[2]}, 1, sizeof(T)};
-    return pc_launch_copy(queue, &copy);
-  }
+  if (step == PC_UNPACK)
+    return launch_pointwise(
+        queue, job.size, 1,
+        Unpack<T>{tile, job.out, T(job.gain), T(job.bounds[0]), T(job.bounds[1])});
   if (step == PC_MULTIPLY) {
     const int64_t complex[3] = {pitch / 2, size[1], size[2]};
     return launch_pointwise(queue, complex, 1,

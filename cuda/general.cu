@@ -113,7 +113,7 @@ __global__ void __launch_bounds__(32 * PC_MOST_WARPS)
   }
   T *out = static_cast<T *>(job.out.data) + pc_offset(&job.out, x, y, z) +
            block.group * job.out.component_stride;
-  *out = job.accumulate ? *out + sum.total() : sum.total();
+  *out = job.accumulate ? *out + sum.total() : with_gain(sum.total(), float(job.gain));
 }
 
 template <class T, paraconv_storage InputIn>

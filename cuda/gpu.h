@@ -62,14 +62,15 @@ paraconv_status pc_gpu_copy(pc_lane *lane, const paraconv_view *from, const para
                             paraconv_error *error);
 void pc_gpu_close_staging(pc_gpu *gpu);
 
-paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, paraconv_error *error);
+paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, const pc_marks *marks,
+                            int wanted, paraconv_error *error);
 paraconv_status pc_gpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
 paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
                              const void *factors, paraconv_error *error);
 paraconv_status pc_gpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error);
 paraconv_status pc_gpu_convolve(pc_lane *lane, const pc_convolution *convolution,
                                 paraconv_error *error);
-paraconv_status pc_gpu_take_flags(pc_lane *lane, int32_t *flags, paraconv_error *error);
+paraconv_status pc_gpu_take_findings(pc_lane *lane, pc_findings *found, paraconv_error *error);
 
 paraconv_status pc_gpu_general(pc_lane *lane, const pc_queue *queue,
                                const pc_convolution *convolution, paraconv_error *error);

@@ -190,7 +190,7 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_DEVICE,
                                        .convolve = pc_gpu_convolve,
                                        .scale = pc_gpu_scale,
                                        .moments = pc_gpu_moments,
-                                       .take_flags = pc_gpu_take_flags};
+                                       .take_findings = pc_gpu_take_findings};
 
 static paraconv_status open_device(pc_gpu *gpu, paraconv_error *error) {
   struct cudaDeviceProp properties;

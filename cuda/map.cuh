@@ -100,7 +100,8 @@ __device__ __forceinline__ void read_operand(const pc_map_call &call, const pc_r
 #pragma unroll
   for (int i = 0; i < Rows * Width; i++) {
     double &value = values(i / Width)[i % Width];
-    value = pc_unmarked(&call.masking, value);
+    if (reader.marked)
+      value = pc_unmarked(&call.masking.marks, value);
     if (const int marks = images[i / Width].marks)
       value = PC_PADDED(value, marks, reader.from.wall);
   }
@@ -174,7 +175,7 @@ __global__ void __launch_bounds__(PointThreads, 3)
   int found = 0;
 #pragma unroll
   for (int r = 0; r < Rows; r++)
-    found |= Body::run(&settings, in[r], out[r]);
+    found |= Body::run(&settings, in[r], out[r], at.group);
   found |= Writes::write(call, at, out);
   if (found && (found & ~*flags))
     atomicOr(flags, found);
@@ -203,9 +204,10 @@ struct Map {
 #define PC_MAP(name, Settings, read_widths, write_widths) \
   PC_MAP_BODY(name, Settings); \
   struct name##_body { \
-    __device__ __forceinline__ static int \
-    run(const Settings *settings, double (*in)[PC_MOST_WIDTH], double (*out)[PC_MOST_WIDTH]) { \
-      return name##_sample(settings, in, out); \
+    __device__ __forceinline__ static int run(const Settings *settings, \
+                                              double (*in)[PC_MOST_WIDTH], \
+                                              double (*out)[PC_MOST_WIDTH], int group) { \
+      return name##_sample(settings, in, out, group); \
     } \
   }; \
   extern "C" const pc_map_kernel name##_kernel = { \

@@ -30,6 +30,7 @@ struct March {
   pc_array out;
   int size[3], taps[3];
   bool accumulate;
+  float gain;
 };
 
 inline March march_of(const pc_convolution &job) {
@@ -37,7 +38,8 @@ inline March march_of(const pc_convolution &job) {
           job.out,
           {int(job.size[0]), int(job.size[1]), int(job.size[2])},
           {job.taps[0].count, job.taps[1].count, job.taps[2].count},
-          job.accumulate};
+          job.accumulate,
+          float(job.gain)};
 }
 
 template <class Shape>
@@ -173,7 +175,7 @@ public:
   }
 
   __device__ __forceinline__ void write(const T (&values)[Shape::Rows]) {
-    write_column(out, march.out.stride[1], rows, march.accumulate, values);
+    write_column(out, march.out.stride[1], rows, march.accumulate, march.gain, values);
     out += march.out.stride[2];
   }
 };

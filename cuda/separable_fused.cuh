@@ -16,7 +16,8 @@ struct FusedTaps {
 };
 
 struct Mask {
-  float marker, scale;
+  MissingMarks<float> marks;
+  float scale;
   bool drop_nan, keep_holes;
 };
 
@@ -63,7 +64,7 @@ __device__ __forceinline__ void deliver_masked(const Reader &reader, const Mask 
                                                float *values, float *valid) {
   reader.deliver(
       [&](int i, float value) {
-        const bool dropped = mask.drop_nan & (isnan(value) | (value == mask.marker));
+        const bool dropped = mask.drop_nan & !mask.marks.is_valid(value);
         values[i] = dropped ? 0 : value;
         valid[i] = dropped ? 0 : 1;
       },
@@ -144,8 +145,9 @@ __global__ void __launch_bounds__(Shape::Threads, Shape::Blocks)
       const unsigned hole = unsigned(holes >> Rows * (march.taps[2] / 2));
 #pragma unroll
       for (int r = 0; r < Rows; r++)
-        sums[0][r] =
-            sums[1][r] > 0 && !(hole >> r & 1) ? sums[0][r] / sums[1][r] * mask.scale : T(NAN);
+        sums[0][r] = sums[1][r] > 0 && !(hole >> r & 1)
+                         ? sums[0][r] / (sums[1][r] * march.gain) * mask.scale
+                         : T(NAN);
     }
     writer.write(sums[0]);
   }
@@ -170,8 +172,8 @@ cudaError_t launch_fused(const pc_queue *queue, const pc_convolution &job) {
   }
   Mask mask = {};
   if (Masked)
-    mask = {float(job.mask->marker) == job.mask->marker ? float(job.mask->marker) : NAN,
-            float(job.kernel_sum), job.mask->drop_nan, job.mask->keep_holes};
+    mask = {MissingMarks<float>::of(job.mask->marks), float(job.kernel_sum), job.mask->drop_nan,
+            job.mask->keep_holes};
   return launch(queue, fused_separable<Shape, Exact, Masked>, march_grid<Shape>(queue, job),
                 Shape::Threads, 0, march_of(job), weights, mask);
 }

@@ -23,11 +23,13 @@ struct Tiled {
   int size[3], taps[3];
   const void *weights[2];
   bool accumulate;
+  float gain;
 };
 
 inline Tiled tiled_of(const pc_convolution &job, int second) {
-  Tiled tiled = {job.in,        job.out, {}, {}, {job.taps[0].weights, job.taps[second].weights},
-                 job.accumulate};
+  Tiled tiled = {
+      job.in,         job.out,        {}, {}, {job.taps[0].weights, job.taps[second].weights},
+      job.accumulate, float(job.gain)};
   const int axes[3] = {0, second, 3 - second};
   for (int i = 0; i < 3; i++) {
     tiled.in.map[i] = job.in.map[axes[i]];
@@ -239,7 +241,8 @@ __device__ __forceinline__ void write_run(const Tiled &tiled, const Block &block
   T *out = static_cast<T *>(tiled.out.data) +
            pc_offset(&tiled.out, block.x + x, block.y + y, block.z) +
            block.group * tiled.out.component_stride;
-  write_column(out, tiled.out.stride[1], tiled.size[1] - block.y - y, tiled.accumulate, sums);
+  write_column(out, tiled.out.stride[1], tiled.size[1] - block.y - y, tiled.accumulate, tiled.gain,
+               sums);
 }
 
 // A block in which each thread has one run along x, or one along y.

@@ -1,22 +1,10 @@
-/* Writing values of any type, and the flags that tell what was found on the way. Shared by the CPU
- * and the GPU. */
+/* Writing values of any type. Shared by the CPU and the GPU. */
 #ifndef PARACONV_VALUES_H
 #define PARACONV_VALUES_H
 
-#include "base/array.h"
+#include "base/findings.h"
 
-#include <math.h>
-
-enum {
-  PC_FOUND_NAN = 1,  /* that spreads into the result */
-  PC_FOUND_HUGE = 2, /* infinite, or large enough to overflow an FFT */
-  PC_SATURATED = 4,
-  PC_NAN_IN_INTEGER = 8
-};
-
-/* An FFT's sums grow by up to its length, 2^31, and the weights multiply them. */
-#define PC_HUGE_FLOAT 1e20f
-#define PC_HUGE_DOUBLE 1e200
+#include <float.h>
 
 PC_INLINE void pc_write_real(const pc_array *array, int64_t sample, int component, double value) {
   const int64_t offset = sample + component * array->component_stride;
@@ -63,8 +51,20 @@ PC_INLINE int pc_write(const pc_array *array, int64_t sample, int component, dou
   }
 }
 
+/* A denominator below the normal numbers has lost its digits. */
 PC_INLINE double pc_ratio(double numerator, double denominator) {
-  return denominator > 0 ? numerator / denominator : NAN;
+  return denominator >= DBL_MIN ? numerator / denominator : NAN;
 }
+
+PC_INLINE double pc_largest(paraconv_type type) {
+  return type == PARACONV_FLOAT32 ? FLT_MAX : DBL_MAX;
+}
+
+/* What was made of a finite `source` is kept within plus and minus `most`. */
+#define PC_SATURATE(made, source, most) \
+  ((source) - (source) != 0 ? (made) \
+   : (made) > (most)        ? (most) \
+   : (made) < -(most)       ? -(most) \
+                            : (made))
 
 #endif

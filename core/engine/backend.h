@@ -14,8 +14,8 @@ typedef struct pc_backend pc_backend;
 typedef struct pc_lane {
   pc_backend *backend;
   int index;
-  int worker;     /* the thread that drives it */
-  int32_t *flags; /* in the back end's memory; the steps add the flags of values.h */
+  int worker;         /* the thread that drives it */
+  pc_findings *found; /* in the back end's memory; the steps add to it */
 } pc_lane;
 
 /* How a back end likes its tiles when memory is no object. */
@@ -68,18 +68,20 @@ typedef struct pc_backend_table {
    * on return. */
   paraconv_status (*copy)(pc_lane *lane, const paraconv_view *from, const paraconv_view *to,
                           paraconv_error *error);
-  /* Looks for PC_FOUND_NAN and PC_FOUND_HUGE in a view of reals. */
-  paraconv_status (*scan)(pc_lane *lane, const paraconv_view *view, paraconv_error *error);
+  /* Finds the range of a view's valid values, and those of its flags that are `wanted`. */
+  paraconv_status (*scan)(pc_lane *lane, const paraconv_view *view, const pc_marks *marks,
+                          int wanted, paraconv_error *error);
   paraconv_status (*map)(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
   paraconv_status (*convolve)(pc_lane *lane, const pc_convolution *convolution,
                               paraconv_error *error);
-  /* Multiplies each component of a view of the work type by factors[index along `axis`]. */
+  /* Multiplies each component of a view of the work type by factors[index along `axis`], and takes
+   * no finite value to infinity. */
   paraconv_status (*scale)(pc_lane *lane, const paraconv_view *view, int axis, const void *factors,
                            paraconv_error *error);
   paraconv_status (*moments)(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error);
 
-  /* Clears the lane's flags. If `flags` is not NULL, first waits for the lane and reads it. */
-  paraconv_status (*take_flags)(pc_lane *lane, int32_t *flags, paraconv_error *error);
+  /* Clears the lane's findings. If `found` is not NULL, first waits for the lane and reads them. */
+  paraconv_status (*take_findings)(pc_lane *lane, pc_findings *found, paraconv_error *error);
 } pc_backend_table;
 
 struct pc_backend {

@@ -8,6 +8,7 @@
 typedef struct pc_reader {
   pc_sampler from; /* `data` is NULL for no field */
   pc_reading reading;
+  bool marked;          /* the call's marks apply */
   bool inside;          /* no index needs folding */
   int64_t origin;       /* if so, the offset of the first sample */
   int64_t group_stride; /* 0 if all groups share it */
@@ -46,6 +47,7 @@ typedef struct pc_convolution {
   int32_t components;
   int32_t dimensions; /* of the domain */
   bool accumulate;    /* add to `out` */
+  double gain;        /* 1, or 2 for halved weights. It takes no finite sum to infinity */
   bool dense;         /* taps[0] has the weights, in rows of row_pitch */
   int64_t row_pitch;
   pc_taps taps[3];
@@ -57,6 +59,7 @@ typedef struct pc_convolution {
   paraconv_storage weights_storage, input_storage;
 
   int64_t fft_size[3];
+  double bounds[2];     /* FFT: what the exact sums lie within */
   void *spectrum;       /* of the weights. Each of these holds pc_fft_bytes */
   void *fft_buffers[2]; /* the transform, and scratch */
 } pc_convolution;

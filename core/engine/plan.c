@@ -153,8 +153,11 @@ paraconv_status paraconv_plan_describe(const paraconv_plan *plan, paraconv_plan_
                              .input_count = plan->input_count,
                              .outputs = plan->ports + plan->input_count,
                              .output_count = plan->output_count};
-  for (int axis = 0; axis < 3; axis++)
-    ours.taps[plan->lattice.user_axis[axis]] = plan->constants.weights[0].stencil.taps[axis];
+  const pc_stencil *stencil = &plan->constants.weights[0].stencil;
+  for (int axis = 0; axis < 3; axis++) {
+    ours.taps[plan->lattice.user_axis[axis]] = stencil->taps[axis];
+    ours.effective_width[plan->lattice.user_axis[axis]] = stencil->width[axis];
+  }
   describe_halo(plan, &ours);
   return pc_write_struct(info, &ours, sizeof ours, "plan info", error);
 }
@@ -197,10 +200,10 @@ uint64_t pc_plan_hash(const paraconv_plan *plan) {
   const paraconv_plan_options *options = &plan->options;
   const pc_masking *masking = &plan->program.masking;
   const double settings[] = {options->centering, options->missing, options->boundary_value,
-                             masking->blank_bits,
-                             isnan(masking->marker) ? INFINITY : masking->marker};
+                             masking->blank_bits, options->last_component_is_alpha != 0};
   uint64_t hash = UINT64_C(0xcbf29ce484222325);
   mix(&hash, settings, sizeof settings);
+  mix(&hash, &masking->marks, sizeof masking->marks);
   mix(&hash, &options->domain, sizeof options->domain);
   mix(&hash, options->boundary, sizeof options->boundary);
   for (const paraconv_port *port = plan->ports;

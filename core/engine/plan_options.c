@@ -18,14 +18,19 @@ paraconv_status pc_check_box(const paraconv_box *box, const char *name, paraconv
 
 static paraconv_status check_enumerations(const paraconv_plan_options *options,
                                           paraconv_error *error) {
+  /* To a program whose header lacks a rule, its number stays unknown. */
+  const unsigned last_boundary =
+      options->struct_size < PC_SIZE_THROUGH(paraconv_plan_options, last_component_is_alpha)
+          ? PARACONV_ANTISYMMETRIC
+          : PARACONV_EXTRAPOLATE;
   const struct {
     const char *name;
     unsigned value, last;
   } all[] = {
       {"centering", options->centering, PARACONV_CELLS},
-      {"boundary along x", options->boundary[0], PARACONV_ANTISYMMETRIC},
-      {"boundary along y", options->boundary[1], PARACONV_ANTISYMMETRIC},
-      {"boundary along z", options->boundary[2], PARACONV_ANTISYMMETRIC},
+      {"boundary along x", options->boundary[0], last_boundary},
+      {"boundary along y", options->boundary[1], last_boundary},
+      {"boundary along z", options->boundary[2], last_boundary},
       {"mode for missing values", options->missing, PARACONV_FILL},
       {"input type", options->input_type, PARACONV_UINT64},
       {"weight type", options->weight_type, PARACONV_UINT64},
@@ -81,5 +86,9 @@ paraconv_status pc_check_plan_options(paraconv_plan_options *options, paraconv_e
   if (options->use_missing_marker && !isfinite(options->missing_marker))
     return PC_FAIL(error, PARACONV_INVALID, "The missing marker is %g: it must be finite.",
                    options->missing_marker);
+  if (options->use_valid_range && !(options->valid_range[0] <= options->valid_range[1]))
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "The valid range is %g to %g: its least value must come first.",
+                   options->valid_range[0], options->valid_range[1]);
   return PARACONV_OK;
 }

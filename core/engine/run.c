@@ -8,10 +8,10 @@
 typedef struct execution {
   pc_run run;
   pc_backend *backend;
-  bool wants_flags;
+  bool wants_findings;
   atomic_bool stop;
   atomic_int_fast64_t next_tile, tiles_done, uploaded;
-  atomic_int flags;
+  pc_findings found;
 } execution;
 
 void pc_add_note(char *notes, size_t size, const char *note) {
@@ -31,8 +31,8 @@ static paraconv_status tell_progress(const execution *state, paraconv_error *err
 static paraconv_status take_tiles(execution *state, pc_tile *tile, paraconv_error *error) {
   const pc_run *run = &state->run;
   const pc_backend_table *table = state->backend->table;
-  if (state->wants_flags)
-    PC_TRY(table->take_flags(&tile->lane, NULL, error));
+  if (state->wants_findings)
+    PC_TRY(table->take_findings(&tile->lane, NULL, error));
   /* Each lane's first tile is its own, so that lane 0, which writes the notes, always has one. */
   for (int64_t index = tile->lane.index; index < run->tiles.tiles && !state->stop;
        index = state->next_tile++) {
@@ -42,10 +42,9 @@ static paraconv_status take_tiles(execution *state, pc_tile *tile, paraconv_erro
     if (tile->lane.worker == 0 && state->tiles_done < run->tiles.tiles)
       PC_TRY(tell_progress(state, error));
   }
-  int32_t flags = 0;
-  if (state->wants_flags)
-    PC_TRY(table->take_flags(&tile->lane, &flags, error));
-  state->flags |= flags | tile->flags;
+  if (state->wants_findings)
+    PC_TRY(pc_tile_take_findings(tile, error));
+  pc_merge_findings(&state->found, &tile->found);
   state->uploaded += tile->uploaded;
   return PARACONV_OK;
 }
@@ -65,7 +64,7 @@ static paraconv_status run_lanes(execution *state, paraconv_error *error) {
   PC_TRY(tell_progress(state, error));
   PC_TRY(backend->table->fork(backend, state->run.tiles.lanes, error));
   PC_TRY(pc_pool_run(backend->pool, 0, state->run.tiles.lanes, run_lane, state, error));
-  if (state->flags & PC_NAN_IN_INTEGER)
+  if (state->found.flags & PC_NAN_IN_INTEGER)
     return PC_FAIL(error, PARACONV_NAN_IN_INTEGER,
                    "The result holds NaN, which an integer output type cannot. Choose a "
                    "floating-point output type, or fill the missing values.");
@@ -85,8 +84,10 @@ static void describe(const execution *state, const pc_workspace *workspace,
   const paraconv_plan *plan = state->run.job->plan;
   report->gpu = backend->gpu;
   report->threads = pc_pool_size(backend->pool);
-  report->met_missing = state->run.finds_nan && state->flags & PC_FOUND_NAN;
-  report->saturated = (state->flags & PC_SATURATED) != 0;
+  report->met_missing = !plan->program.masking.drop_nan && state->found.flags & PC_FOUND_NAN;
+  report->met_marker = (state->found.flags & PC_FOUND_MARKER) != 0;
+  report->saturated = (state->found.flags & PC_SATURATED) != 0;
+  pc_range_found(&state->found, report->input_range);
   report->used_fft = uses_fft(state->run.program);
   report->tiles = state->run.tiles.tiles;
   report->bytes_uploaded = state->uploaded;
@@ -104,10 +105,11 @@ paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, 
   backend->notes[0] = backend->variant[0] = '\0';
   pc_program program;
   pc_lower(backend, job->plan, job->wanted, &program);
-  execution state = {
-      .run = {.job = job, .program = &program, .finds_nan = reported && !program.masking.drop_nan},
-      .backend = backend};
-  state.wants_flags = waits || uses_fft(&program);
+  const bool surveys = reported && (pc_is_real(program.fields[program.surveyed].type) ||
+                                    program.masking.marks.tolerance >= 0);
+  execution state = {.run = {.job = job, .program = &program, .surveys = surveys},
+                     .backend = backend};
+  state.wants_findings = waits || uses_fft(&program);
 
   paraconv_status status =
       backend->table->begin(backend, job->any_on_device, job->given.stream, error);

@@ -7,9 +7,10 @@
 
 pc_tile pc_tile_on_lane(const pc_run *run, pc_backend *backend, int lane, int worker) {
   char *memory = run->memory + run->tiles.first_lane + lane * run->tiles.layout.bytes;
-  return (pc_tile){.run = run,
-                   .lane = {backend, lane, worker, (int32_t *)(memory + run->tiles.layout.flags)},
-                   .memory = memory};
+  return (pc_tile){
+      .run = run,
+      .lane = {backend, lane, worker, (pc_findings *)(memory + run->tiles.layout.found)},
+      .memory = memory};
 }
 
 pc_sampler pc_tile_sampler(const pc_tile *tile, const paraconv_view *view, const int64_t start[3],
@@ -53,20 +54,26 @@ pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_li
   return taps;
 }
 
-paraconv_status pc_tile_scan(pc_tile *tile, pc_id field, paraconv_error *error) {
+paraconv_status pc_tile_scan(pc_tile *tile, pc_id field, const pc_marks *marks, int wanted,
+                             paraconv_error *error) {
   const pc_backend_table *table = tile->lane.backend->table;
   const paraconv_view *view = &tile->fields[field];
   const paraconv_box *window = &tile->regions.field[field];
-  if (!pc_is_real(view->type))
-    return PARACONV_OK;
   if (pc_box_contains(window, &view->box))
-    return table->scan(&tile->lane, view, error);
+    return table->scan(&tile->lane, view, marks, wanted, error);
   pc_source_box needs[PARACONV_MAX_SOURCE_BOXES];
   for (int i = 0, count = pc_source_boxes(&tile->run->job->plan->lattice, window, needs); i < count;
        i++) {
     const paraconv_view part = pc_view_crop(view, &needs[i].box);
-    PC_TRY(table->scan(&tile->lane, &part, error));
+    PC_TRY(table->scan(&tile->lane, &part, marks, wanted, error));
   }
+  return PARACONV_OK;
+}
+
+paraconv_status pc_tile_take_findings(pc_tile *tile, paraconv_error *error) {
+  pc_findings found;
+  PC_TRY(tile->lane.backend->table->take_findings(&tile->lane, &found, error));
+  pc_merge_findings(&tile->found, &found);
   return PARACONV_OK;
 }
 
@@ -95,11 +102,6 @@ static paraconv_status open_field(pc_tile *tile, pc_id id, paraconv_error *error
 static paraconv_status run_step(pc_tile *tile, const pc_step *step, paraconv_error *error) {
   if (step->kind == PC_MAP_STEP)
     return pc_tile_map(tile, step, error);
-  /* Maps look for NaN as they go, and an FFT has to anyway. */
-  const pc_id source = step->reads[0].field;
-  if (tile->run->finds_nan && tile->run->program->fields[source].role == PC_INPUT &&
-      step->method.algorithm != PC_FFT)
-    PC_TRY(pc_tile_scan(tile, source, error));
   return (step->kind == PC_FILTER_STEP ? pc_tile_filter : pc_tile_moments)(tile, step, error);
 }
 
@@ -111,6 +113,9 @@ paraconv_status pc_tile_run(pc_tile *tile, const paraconv_box *box, paraconv_err
   for (pc_id id = 1; id < program->field_count; id++)
     if (!pc_box_empty(&tile->regions.field[id]))
       PC_TRY(open_field(tile, id, error));
+  if (tile->run->surveys)
+    PC_TRY(pc_tile_scan(tile, program->surveyed, &program->masking.marks,
+                        PC_FOUND_MARKER | (program->nan_spreads ? PC_FOUND_NAN : 0), error));
   PC_EACH_STEP(program) { PC_TRY(run_step(tile, step, error)); }
   PC_EACH_FIELD(program, PC_OUTPUT) {
     if (!job->outputs[id].data || job->outputs[id].memory == table->memory)

@@ -9,8 +9,8 @@ typedef struct pc_run {
   const pc_job *job;
   const pc_program *program; /* lowered */
   pc_tile_plan tiles;
-  char *memory;   /* as the tile plan lays it out */
-  bool finds_nan; /* the report wants to know of NaN in the input */
+  char *memory; /* as the tile plan lays it out */
+  bool surveys; /* the report wants to know of the input */
 } pc_run;
 
 /* A lane at work on a run. */
@@ -20,7 +20,7 @@ typedef struct pc_tile {
   char *memory; /* the lane's own */
   pc_regions regions;
   paraconv_view fields[PC_MOST_FIELDS]; /* by id */
-  int32_t flags;                        /* taken from the lane so far */
+  pc_findings found;                    /* taken from the lane so far */
   int64_t uploaded;
 } pc_tile;
 
@@ -45,8 +45,12 @@ pc_taps pc_tile_taps(const pc_tile *tile, const pc_weights *weights, int64_t off
 pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_line *line, int axis,
                      pc_axis_map *map);
 
-/* Looks for NaN and huge values in the part of a field that the tile reads. */
-paraconv_status pc_tile_scan(pc_tile *tile, pc_id field, paraconv_error *error);
+/* The back end's scan, of the part of a field that the tile reads. */
+paraconv_status pc_tile_scan(pc_tile *tile, pc_id field, const pc_marks *marks, int wanted,
+                             paraconv_error *error);
+
+/* Waits for the lane, and moves its findings to the tile. */
+paraconv_status pc_tile_take_findings(pc_tile *tile, paraconv_error *error);
 
 paraconv_status pc_tile_map(pc_tile *tile, const pc_step *step, paraconv_error *error);
 paraconv_status pc_tile_filter(pc_tile *tile, const pc_step *step, paraconv_error *error);

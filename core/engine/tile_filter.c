@@ -2,12 +2,18 @@
 #include "base/view.h"
 #include "engine/tile.h"
 
+#include <string.h>
+
+/* An FFT's sums grow by up to its length, 2^31, and the weights multiply them. */
+static const double HUGE_FLOAT = 1e20, HUGE_DOUBLE = 1e200;
+
 /* Some components of a step's field, with their boundary value, and where their sums go. */
 typedef struct filtering {
   pc_tile *tile;
   const pc_step *step;
   paraconv_view in, out;
   double wall;
+  double bounds[2]; /* for an FFT */
 } filtering;
 
 /* A convolution that leaves every axis alone so far. */
@@ -16,6 +22,7 @@ static pc_convolution between(const pc_tile *tile, const paraconv_view *in, doub
   pc_convolution convolution = {.in = pc_tile_sampler(tile, in, out->box.begin, wall),
                                 .out = pc_view_array(out),
                                 .components = (int32_t)in->components,
+                                .gain = 1,
                                 .dimensions = tile->run->job->plan->lattice.dimensions};
   for (int axis = 0; axis < 3; axis++) {
     convolution.size[axis] = pc_box_size(&out->box, axis);
@@ -42,6 +49,7 @@ static paraconv_status run_term(filtering work, const pc_line lines[3], bool acc
     pc_convolution convolution = between(tile, &work.in, work.wall, &to);
     convolution.algorithm = method->pass[pass].algorithm;
     convolution.accumulate = accumulate && last;
+    convolution.gain += last && weights->halved;
     convolution.mask = method->masks ? &run->program->masking : NULL;
     convolution.kernel_sum = weights->stencil.sum;
     for (int axis = 0; axis < 3; axis++)
@@ -62,6 +70,7 @@ static void make_dense(const pc_tile *tile, const pc_weights *weights, pc_algori
   const paraconv_plan_options *options = &run->job->plan->options;
   convolution->algorithm = algorithm;
   convolution->dense = true;
+  convolution->gain = 1 + weights->halved;
   convolution->row_pitch = weights->stencil.row_pitch;
   convolution->warps_per_block = options->warps_per_block;
   convolution->weights_storage = options->weights_storage;
@@ -80,6 +89,7 @@ static paraconv_status run_dense(const filtering *work, pc_algorithm algorithm,
                                  paraconv_error *error) {
   pc_convolution convolution = between(work->tile, &work->in, work->wall, &work->out);
   make_dense(work->tile, work->step->weights, algorithm, &convolution);
+  memcpy(convolution.bounds, work->bounds, sizeof work->bounds);
   return work->tile->lane.backend->table->convolve(&work->tile->lane, &convolution, error);
 }
 
@@ -96,29 +106,47 @@ static paraconv_status spread_nan(filtering work, paraconv_error *error) {
   return run_term(work, lines, true, error);
 }
 
-/* A transform would carry one NaN or infinity to the whole tile. So it takes NaN as 0 and they are
- * put back afterwards, and a tile with infinities, whose signs matter, is summed directly. */
-static paraconv_status run_fft(const filtering *work, paraconv_error *error) {
-  pc_tile *tile = work->tile;
-  const pc_backend_table *table = tile->lane.backend->table;
-  const pc_id source = work->step->reads[0].field;
-  const bool mapped = tile->run->program->fields[source].role != PC_INPUT;
-  int32_t flags = 0;
-  if (mapped) { /* its NaN for blanked samples are not the input's */
-    PC_TRY(table->take_flags(&tile->lane, &flags, error));
-    tile->flags |= flags;
+/* Widens the range of a field by the padding that is not written out. */
+static void add_walls(const filtering *work, double range[2]) {
+  const pc_tile *tile = work->tile;
+  const double least = range[0], most = range[1];
+  for (int axis = 0; axis < 3; axis++) {
+    const paraconv_boundary rule = tile->run->job->plan->lattice.edge[axis].rule;
+    const bool odd = rule == PARACONV_ANTISYMMETRIC;
+    if (tile->regions.padded[work->step->reads[0].field] >> axis & 1 ||
+        !(odd || rule == PARACONV_CONSTANT))
+      continue;
+    range[0] = fmin(range[0], odd ? 2 * work->wall - most : work->wall);
+    range[1] = fmax(range[1], odd ? 2 * work->wall - least : work->wall);
   }
-  PC_TRY(pc_tile_scan(tile, source, error));
-  PC_TRY(table->take_flags(&tile->lane, &flags, error));
-  tile->flags |= mapped ? 0 : flags;
-  if (flags & PC_FOUND_HUGE || fabs(work->wall) > PC_HUGE_FLOAT)
-    return run_dense(work, work->step->method.direct, error);
-  for (int64_t c = 0; c < work->in.components; c++) {
-    filtering one = *work;
-    one.in = pc_view_components(&work->in, c, 1);
-    one.out = pc_view_components(&work->out, c, 1);
+}
+
+/* A transform would carry one NaN or infinity to the whole tile. So it takes NaN as 0 and they are
+ * put back afterwards, and a tile with infinities, whose signs matter, is summed directly. Its
+ * noise must not take a mean out of the data's range, as below zero. */
+static paraconv_status run_fft(filtering work, paraconv_error *error) {
+  pc_tile *tile = work.tile;
+  const pc_weights *weights = work.step->weights;
+  pc_findings found;
+  PC_TRY(pc_tile_take_findings(tile, error));
+  PC_TRY(pc_tile_scan(tile, work.step->reads[0].field, &(const pc_marks)PC_NO_MARKS,
+                      PC_FOUND_NAN | PC_FOUND_INFINITY, error));
+  PC_TRY(tile->lane.backend->table->take_findings(&tile->lane, &found, error));
+  double range[2];
+  pc_range_found(&found, range);
+  add_walls(&work, range);
+  if (found.flags & PC_FOUND_INFINITY ||
+      fmax(-range[0], range[1]) > (weights->type == PARACONV_FLOAT32 ? HUGE_FLOAT : HUGE_DOUBLE))
+    return run_dense(&work, work.step->method.direct, error);
+  const bool bounded = !weights->stencil.has_negative && range[0] <= range[1];
+  work.bounds[0] = bounded ? range[0] * weights->stencil.sum : -INFINITY;
+  work.bounds[1] = bounded ? range[1] * weights->stencil.sum : INFINITY;
+  for (int64_t c = 0; c < work.in.components; c++) {
+    filtering one = work;
+    one.in = pc_view_components(&work.in, c, 1);
+    one.out = pc_view_components(&work.out, c, 1);
     PC_TRY(run_dense(&one, PC_FFT, error));
-    if (flags & PC_FOUND_NAN)
+    if (found.flags & PC_FOUND_NAN)
       PC_TRY(spread_nan(one, error));
   }
   return PARACONV_OK;
@@ -148,10 +176,14 @@ paraconv_status pc_tile_filter(pc_tile *tile, const pc_step *step, paraconv_erro
   const pc_program *program = tile->run->program;
   const pc_stencil *stencil = &step->weights->stencil;
   const pc_id source = step->reads[0].field;
-  const filtering work = {tile, step, tile->fields[source], tile->fields[step->writes[0]],
-                          program->fields[source].role == PC_INPUT ? program->wall : 0};
+  const filtering work = {tile,
+                          step,
+                          tile->fields[source],
+                          tile->fields[step->writes[0]],
+                          program->fields[source].role == PC_INPUT ? program->wall : 0,
+                          {0}};
   if (step->method.algorithm == PC_FFT)
-    return run_fft(&work, error);
+    return run_fft(work, error);
   if (stencil->terms == 0)
     return run_dense(&work, step->method.algorithm, error);
   for (int term = 0; term < stencil->terms; term++)

@@ -94,7 +94,7 @@ static pc_tile_plan lay_out(const planner *state, const int64_t size[3], int lan
   pc_find_regions(program, &job->plan->lattice, &box, PC_LARGEST, &regions);
   place(&tiles.first_lane, job->plan->constants.size);
   pc_lane_layout *layout = &tiles.layout;
-  layout->flags = place(&layout->bytes, sizeof(int32_t));
+  layout->found = place(&layout->bytes, sizeof(pc_findings));
   for (pc_id id = 1; id < program->field_count; id++)
     if (state->buffered[id])
       layout->fields[id] =

@@ -8,7 +8,7 @@
 
 /* Offsets from the start of a lane's memory. */
 typedef struct pc_lane_layout {
-  int64_t flags;
+  int64_t found;
   int64_t fields[PC_MOST_FIELDS]; /* by id, for those that are not used where they lie */
   int64_t between[2];             /* a step's passes, or the FFT's buffers */
   int64_t bytes;

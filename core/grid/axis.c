@@ -22,19 +22,33 @@ static bool is_uniform(const double *x, int64_t steps, double spacing) {
   return true;
 }
 
+/* Most steps tell the direction, so that a jump is blamed and not the steps before it. */
+static paraconv_status check_order(char name, const double *x, int64_t steps,
+                                   paraconv_error *error) {
+  int64_t rising = 0;
+  for (int64_t i = 0; i < steps; i++)
+    rising += (x[i + 1] > x[i]) - (x[i + 1] < x[i]);
+  for (int64_t i = 0; i < steps; i++) {
+    const double step = (rising < 0 ? -1 : 1) * (x[i + 1] - x[i]);
+    if (!isfinite(step) || step <= 0)
+      return PC_FAIL(error, PARACONV_INVALID,
+                     "World units need finite coordinates that rise or fall strictly, with no "
+                     "zero spacing, but along %c point %" PRId64 " is at %g and point %" PRId64
+                     " at %g.%s",
+                     name, i, x[i], i + 1, x[i + 1],
+                     step < -180 && step > -360
+                         ? " If these are longitudes, add 360 to the lower side of that jump."
+                         : "");
+  }
+  return PARACONV_OK;
+}
+
 paraconv_status pc_axis_measure(pc_axis *axis, double spacing, const double *coordinates,
                                 paraconv_error *error) {
   if (coordinates) {
     const int64_t steps = axis->edge.size - !axis->edge.cells;
+    PC_TRY(check_order(axis->name, coordinates, steps, error));
     spacing = (coordinates[steps] - coordinates[0]) / (double)steps;
-    for (int64_t i = 0; i < steps; i++) {
-      const double step = coordinates[i + 1] - coordinates[i];
-      if (!isfinite(step) || !(spacing > 0 ? step > 0 : step < 0))
-        return PC_FAIL(error, PARACONV_INVALID,
-                       "World units need finite coordinates that rise or fall strictly, with no "
-                       "zero spacing, but along %c point %" PRId64 " is at %g and the next at %g.",
-                       axis->name, i, coordinates[i], coordinates[i + 1]);
-    }
     axis->coordinates = is_uniform(coordinates, steps, spacing) ? NULL : coordinates;
   }
   if (!isfinite(spacing) || spacing == 0)

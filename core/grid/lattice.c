@@ -17,8 +17,11 @@ pc_lattice pc_lattice_of(const paraconv_plan_options *options) {
       lattice.origin[user] = options->domain.begin[user];
       lattice.dimensions += !flat;
       lattice.user_axis[axis] = user;
+      const bool extrapolates = options->boundary[user] == PARACONV_EXTRAPOLATE;
+      lattice.extrapolated |= (unsigned)(extrapolates && !flat) << axis;
       lattice.edge[axis++] =
-          (pc_edge){size, options->boundary[user], options->centering == PARACONV_CELLS};
+          (pc_edge){size, extrapolates ? PARACONV_MIRROR : options->boundary[user],
+                    options->centering == PARACONV_CELLS};
     }
   return lattice;
 }
@@ -87,6 +90,13 @@ unsigned pc_walled_axes(const pc_lattice *lattice) {
     const paraconv_boundary rule = lattice->edge[axis].rule;
     axes |= (unsigned)(rule == PARACONV_CONSTANT || rule == PARACONV_ANTISYMMETRIC) << axis;
   }
+  return axes;
+}
+
+unsigned pc_periodic_axes(const pc_lattice *lattice) {
+  unsigned axes = 0;
+  for (int axis = 0; axis < 3; axis++)
+    axes |= (unsigned)pc_is_periodic(&lattice->edge[axis]) << axis;
   return axes;
 }
 

@@ -10,6 +10,7 @@ typedef struct pc_lattice {
   int user_axis[3];
   int dimensions; /* axes that are not flat */
   pc_edge edge[3];
+  unsigned extrapolated; /* axes, as bits. Their edges mirror, as the samples that they read do */
 } pc_lattice;
 
 pc_lattice pc_lattice_of(const paraconv_plan_options *options);
@@ -28,6 +29,7 @@ paraconv_status pc_invert_direction(const pc_lattice *lattice, const double dire
 
 /* The axes, as bits, whose rule puts the boundary value into the padding. */
 unsigned pc_walled_axes(const pc_lattice *lattice);
+unsigned pc_periodic_axes(const pc_lattice *lattice);
 
 /* The window of a box that may leave the domain: it holds an image of each of the box's samples and
  * none twice, and leaves the domain only across a periodic edge. The `padded` axes stay as they

@@ -71,7 +71,12 @@ static paraconv_status measure_varying(pc_stencil *stencil, const pc_profile *pr
   for (int64_t i = 0; i < along->edge.size; i++) {
     below = (int)pc_max(below, pc_stretched_radius(profile, along, i, -1, PARACONV_MAX_TAPS));
     above = (int)pc_max(above, pc_stretched_radius(profile, along, i, 1, PARACONV_MAX_TAPS));
-    PC_TRY(pc_stencil_set_taps(stencil, axes, axis, below + above + 1, error));
+    const bool capped = pc_max(below, above) == PARACONV_MAX_TAPS;
+    PC_TRY(pc_stencil_set_taps(
+        stencil, axes, axis,
+        capped ? fmax(pc_stretched_tap_count(profile, along, i), PARACONV_MAX_TAPS + 1)
+               : below + above + 1,
+        error));
     if (along->edge.size > PARACONV_MAX_DENSE_WEIGHTS / stencil->taps[axis])
       return PC_FAIL(error, PARACONV_LIMIT,
                      "The stretched axis %c needs %d taps or more for each of its %" PRId64
@@ -100,6 +105,10 @@ static paraconv_status add_varying_line(pc_stencil *stencil, const pc_profile *p
     row[0] = stencil->below[axis] - below;
     row[1] = below + above + 1;
     pc_stretched_taps(profile, along, i, below, above, row + PC_SPAN, scratch);
+    double moment = 0;
+    for (int k = 0; k <= below + above; k++)
+      moment += row[PC_SPAN + k] * scratch[k] * scratch[k];
+    stencil->width[axis] = fmin(r ? stencil->width[axis] : INFINITY, sqrt(12 * fabs(moment)));
   }
   free(scratch);
   return PARACONV_OK;
@@ -116,6 +125,12 @@ static paraconv_status add_line(pc_stencil *stencil, const pc_profile *profile,
   PC_TRY(pc_stencil_extend(stencil, stencil->taps[axis], &line->offset, error));
   pc_uniform_taps(profile, along, stencil->below[axis], stencil->table + line->offset);
   return PARACONV_OK;
+}
+
+/* Nothing changes along a flat axis, so a derivative there is one tap of zero. */
+static void zero_line(pc_stencil *stencil, pc_line *line) {
+  stencil->table[line->offset] = line->sum = 0;
+  line->identity = false;
 }
 
 /* The LoG has a term for each axis that it smooths, with the second derivative along that axis. */
@@ -159,6 +174,8 @@ static paraconv_status build_separable(pc_stencil *stencil, const pc_stencil_req
   stencil->sum = request->kernel->shape != PARACONV_LAPLACIAN_OF_GAUSSIAN;
   for (int axis = 0; axis < 3; axis++) {
     PC_TRY(add_line(stencil, &profiles[axis], &axes[axis], axis, &stencil->line[0][axis], error));
+    if (axes[axis].edge.size == 1 && request->kernel->derivative_order[axes[axis].name - 'x'])
+      zero_line(stencil, &stencil->line[0][axis]);
     stencil->sum *= stencil->line[0][axis].sum;
   }
   stencil->can_renormalize = stencil->sum != 0;
@@ -170,8 +187,11 @@ static paraconv_status build_separable(pc_stencil *stencil, const pc_stencil_req
 paraconv_status pc_stencil_build(pc_stencil *stencil, const pc_stencil_request *request,
                                  paraconv_error *error) {
   const paraconv_shape shape = request->kernel->shape;
-  if (shape == PARACONV_CUSTOM || shape == PARACONV_SPHERE)
-    return pc_stencil_from_weights(stencil, request, error);
-  PC_TRY(build_separable(stencil, request, error));
-  return request->dense ? pc_stencil_make_dense(stencil, error) : PARACONV_OK;
+  PC_TRY(shape == PARACONV_CUSTOM || shape == PARACONV_SPHERE
+             ? pc_stencil_from_weights(stencil, request, error)
+             : build_separable(stencil, request, error));
+  if (request->dense && stencil->terms)
+    PC_TRY(pc_stencil_make_dense(stencil, error));
+  pc_stencil_measure(stencil, request->axes);
+  return PARACONV_OK;
 }

@@ -29,6 +29,9 @@ typedef struct pc_stencil {
   int64_t row_pitch;  /* dense weights start the table */
   double sum;
   bool can_renormalize; /* no weight is negative, or it is the Low Pass */
+  bool has_negative;
+  double faintest; /* no weight but 0 is smaller in size */
+  double width[3]; /* as paraconv_plan_info's effective_width */
   double *table;
   int64_t table_size;
 } pc_stencil;
@@ -59,6 +62,15 @@ paraconv_status pc_stencil_from_weights(pc_stencil *stencil, const pc_stencil_re
 
 /* Multiplies separable terms that do not vary out into dense weights. */
 paraconv_status pc_stencil_make_dense(pc_stencil *stencil, paraconv_error *error);
+
+/* Sets has_negative, faintest, and the width of each line that does not vary. */
+void pc_stencil_measure(pc_stencil *stencil, const pc_axis *axes);
+
+/* The values that a line has in the table. */
+static inline int64_t pc_line_length(const pc_stencil *stencil, const pc_line *line, int axis,
+                                     const pc_edge *edge) {
+  return line->varying ? (edge->size + 2) * (PC_SPAN + stencil->taps[axis]) : stencil->taps[axis];
+}
 
 static inline int64_t pc_stencil_volume(const pc_stencil *stencil) {
   return (int64_t)stencil->taps[0] * stencil->taps[1] * stencil->taps[2];

@@ -9,6 +9,9 @@ static const double SNAP = 1e-6;
 /* Below this, a Gaussian's neighbours are too faint to fit a derivative to. */
 static const double FAINT = 1e-30;
 
+/* In samples. A Low Pass below it has nothing to remove, and its aliased taps would amplify. */
+static const double SHORTEST_WAVE = 2;
+
 static double sinc(double x) {
   /* sin(pi k) is not quite 0 in floating point. */
   return x == 0 ? 1 : x == rint(x) ? 0 : sin(M_PI * x) / (M_PI * x);
@@ -58,7 +61,9 @@ static double own_radius(const pc_profile *profile, const pc_axis *axis) {
     return fmax(floor(profile->truncate * (profile->size / fabs(axis->spacing)) + 0.5),
                 profile->order > 0);
   const double width = pc_width_in_samples(profile->size, axis);
-  return fmax(0, profile->shape == PARACONV_BOX ? ceil(width / 2 - 0.5) : ceil(1.5 * width) - 1);
+  if (profile->shape == PARACONV_BOX)
+    return fmax(0, ceil(width / 2 - 0.5));
+  return width < SHORTEST_WAVE ? 0 : ceil(1.5 * width) - 1;
 }
 
 double pc_uniform_radius(const pc_profile *profile, const pc_axis *axis) {
@@ -115,6 +120,9 @@ static bool reaches(const pc_profile *profile, const pc_axis *axis, int64_t i, i
 static int own_stretched_radius(const pc_profile *profile, const pc_axis *axis, int64_t i, int side,
                                 int most) {
   int radius = 0;
+  if (profile->shape == PARACONV_LOW_PASS &&
+      profile->size < (SHORTEST_WAVE - SNAP) * pc_axis_width(axis, i))
+    return 0;
   for (double distance = 0; radius < most; radius++, i += side) {
     distance += step_toward(axis, i, side);
     if (!reaches(profile, axis, i + side, side, distance) && (radius > 0 || profile->order == 0))
@@ -127,6 +135,29 @@ int pc_stretched_radius(const pc_profile *profile, const pc_axis *axis, int64_t 
                         int most) {
   const int own = own_stretched_radius(profile, axis, i, side, most);
   return own > profile->least_radius ? own : profile->least_radius;
+}
+
+double pc_stretched_tap_count(const pc_profile *profile, const pc_axis *axis, int64_t i) {
+  /* Past the first two lengths of the axis, every rule repeats its steps with this period. */
+  const pc_edge *edge = &axis->edge;
+  const int64_t period =
+      pc_is_periodic(edge) ? pc_period(edge) : 2 * (edge->size - pc_turns_on_sample(edge));
+  const double reach_per_size = profile->shape == PARACONV_GAUSSIAN ? profile->truncate
+                                : profile->shape == PARACONV_BOX    ? 0.5
+                                                                    : 1.5;
+  double taps = 1;
+  for (int side = -1; side <= 1; side += 2) {
+    double length[2] = {0};
+    for (int64_t k = 0; k < 2 * period; k++)
+      length[k / period] += step_toward(axis, i + side * k, side);
+    const double skipped =
+        fmax(0, floor((reach_per_size * profile->size - length[0]) / length[1]) - 1);
+    pc_profile rest = *profile;
+    rest.size = fmin(profile->size - skipped * length[1] / reach_per_size,
+                     (length[0] + 3 * length[1]) / reach_per_size);
+    taps += skipped * (double)period + pc_stretched_radius(&rest, axis, i, side, INT32_MAX);
+  }
+  return taps;
 }
 
 /* The same as differentiate_uniform for samples at offsets `d`: projects on the orthogonal

@@ -28,7 +28,11 @@ void pc_uniform_taps(const pc_profile *profile, const pc_axis *axis, int radius,
 int pc_stretched_radius(const pc_profile *profile, const pc_axis *axis, int64_t i, int side,
                         int most);
 
-/* Writes below + above + 1 taps for output `i`. `scratch` holds as many values. */
+/* The taps of output `i`, in a time that does not grow with them: they may be far past the limit.
+ */
+double pc_stretched_tap_count(const pc_profile *profile, const pc_axis *axis, int64_t i);
+
+/* Writes below + above + 1 taps for output `i`, and to `scratch` their samples' offsets. */
 void pc_stretched_taps(const pc_profile *profile, const pc_axis *axis, int64_t i, int below,
                        int above, double *taps, double *scratch);
 

@@ -70,6 +70,20 @@ paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_option
   return PARACONV_OK;
 }
 
+paraconv_status pc_add_magnitudes(pc_builder *builder, const pc_weights *weights,
+                                  pc_weights **magnitudes) {
+  assert(builder->constants->weight_count < PC_MOST_STENCILS);
+  pc_weights *made = *magnitudes = &builder->constants->weights[builder->constants->weight_count++];
+  *made = *weights;
+  made->stencil.table = NULL;
+  made->stencil.table_size = 0;
+  int64_t offset = 0;
+  PC_TRY(pc_stencil_extend(&made->stencil, weights->stencil.table_size, &offset, builder->error));
+  for (int64_t i = 0; i < weights->stencil.table_size; i++)
+    made->stencil.table[i] = fabs(weights->stencil.table[i]);
+  return PARACONV_OK;
+}
+
 paraconv_status pc_add_constants(pc_builder *builder, int64_t bytes, int64_t *offset) {
   pc_constants *constants = builder->constants;
   bytes = pc_round_up(bytes, PC_WEIGHT_ALIGNMENT * (int64_t)sizeof(double));
@@ -131,8 +145,26 @@ pc_id pc_add_filter(pc_builder *builder, const pc_weights *weights, pc_id field,
   return sums;
 }
 
+/* All dense weights, or the line that every back end runs first. */
+static void halve(pc_stencil *stencil, const pc_lattice *lattice) {
+  int axis = 0;
+  while (axis < 3 && !pc_stencil_filters(stencil, axis))
+    axis++;
+  axis %= 3;
+  pc_line *line = &stencil->line[0][axis];
+  const int64_t count = stencil->terms ? pc_line_length(stencil, line, axis, &lattice->edge[axis])
+                                       : stencil->table_size;
+  double *weights = stencil->table + (stencil->terms ? line->offset : 0);
+  for (int64_t i = 0; i < count; i++)
+    if (!line->varying || i % (PC_SPAN + stencil->taps[axis]) >= PC_SPAN)
+      weights[i] /= 2;
+  line->sum /= 2;
+}
+
 static paraconv_status move_table(pc_builder *builder, pc_weights *weights) {
   pc_stencil *stencil = &weights->stencil;
+  if (weights->halved)
+    halve(stencil, builder->lattice);
   const bool in_float = weights->type == PARACONV_FLOAT32;
   if (stencil->terms == 0)
     PC_TRY(pc_stencil_extend(stencil, pc_stencil_most_taps(stencil), &weights->zero_taps,

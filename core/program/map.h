@@ -3,9 +3,10 @@
  *   PC_MAP(halve, halve_settings, (3, 1), (3)) { out[0][c] = in[0][c] * in[1][0] / 2; return 0; }
  *
  * The lists give how many values each operand that is read or written has. The body sees
- * `settings`, `in[operand][value]` and `out[operand][value]`, all in double, and returns flags from
- * values.h. The C compiler makes a vector loop over planar rows of it. nvcc makes a kernel of it,
- * from the same file, in which it skips what stands under `#ifndef __CUDACC__`. */
+ * `settings`, the number of its `group` of components, and `in[operand][value]` and
+ * `out[operand][value]` in double. It returns flags from findings.h. The C compiler makes a vector
+ * loop over planar rows of it. nvcc makes a kernel of it, from the same file, in which it skips
+ * what stands under `#ifndef __CUDACC__`. */
 #ifndef PARACONV_MAP_H
 #define PARACONV_MAP_H
 
@@ -22,7 +23,7 @@ enum {
 typedef struct pc_map {
   int reads[PC_MOST_READS], writes[PC_MOST_WRITES]; /* the widths, then zeros */
   /* A row for each value of each operand, in their order. Returns the flags of all samples. */
-  int (*on_rows)(const void *settings, const double (*in)[PC_ROW], double (*out)[PC_ROW],
+  int (*on_rows)(const void *settings, const double (*in)[PC_ROW], double (*out)[PC_ROW], int group,
                  int length);
   const struct pc_map_kernel *kernel; /* the CUDA back end's */
 } pc_map;
@@ -31,7 +32,7 @@ typedef struct pc_map {
   { __VA_ARGS__ }
 #define PC_MAP_BODY(name, Settings) \
   PC_INLINE int name##_sample(const Settings *settings, double(*in)[PC_MOST_WIDTH], \
-                              double(*out)[PC_MOST_WIDTH])
+                              double(*out)[PC_MOST_WIDTH], __attribute__((unused)) int group)
 
 /* Before a loop of a fixed length, whose arrays then stay in registers. */
 #if defined(__CUDA_ARCH__)
@@ -62,7 +63,7 @@ struct pc_map_kernel;
 #define PC_MAP(name, Settings, read_widths, write_widths) \
   PC_MAP_BODY(name, Settings); \
   PC_VECTORISED static int name##_rows(const void *given, const double(*restrict from)[PC_ROW], \
-                                       double(*restrict to)[PC_ROW], int length) { \
+                                       double(*restrict to)[PC_ROW], int group, int length) { \
     static const int reads[PC_MOST_READS] = PC_LIST read_widths; \
     static const int writes[PC_MOST_WRITES] = PC_LIST write_widths; \
     Settings settings; \
@@ -72,7 +73,7 @@ struct pc_map_kernel;
     for (int i = 0; i < length; i++) { \
       double in[PC_MOST_READS][PC_MOST_WIDTH], out[PC_MOST_WRITES][PC_MOST_WIDTH]; \
       PC_EACH_VALUE(reads, PC_MOST_READS, in[operand][value] = from[row][i]) \
-      flags |= name##_sample(&settings, in, out); \
+      flags |= name##_sample(&settings, in, out, group); \
       PC_EACH_VALUE(writes, PC_MOST_WRITES, to[row][i] = out[operand][value]) \
     } \
     return flags; \

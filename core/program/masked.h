@@ -5,14 +5,15 @@
 
 #include "program/builder.h"
 
-/* The inputs "input", "weight" and "blank"; the last two are 0 unless the options ask for them. */
+/* The inputs "input", "weight" and "blank"; the last two are 0 unless the options ask for them.
+ * With an alpha, `weight` is made of it, for each component. */
 typedef struct pc_masked {
   pc_id value, weight, blank;
   pc_weights *weights;
 } pc_masked;
 
-/* Declares the inputs, binds the plan's kernel in `type` and sets the program's masking. `rescales`
- * allows edge factors in place of a denominator. */
+/* Declares the inputs, binds the plan's kernel and sets the program's masking. The sums are in
+ * `type` if that can hold them. `rescales` allows edge factors in place of a denominator. */
 paraconv_status pc_add_masked_input(pc_builder *builder, paraconv_type type, bool rescales,
                                     pc_masked *input);
 
@@ -23,8 +24,27 @@ static inline bool pc_has_denominator(const pc_program *program, const pc_masked
 
 /* Whether a stencil can read the input as it is stored. */
 static inline bool pc_is_plain(const pc_program *program, const pc_masked *input) {
-  return !pc_has_denominator(program, input) && !input->blank && isnan(program->masking.marker);
+  return !pc_has_denominator(program, input) && !input->blank &&
+         !pc_any_marks(&program->masking.marks);
 }
+
+/* How many different denominators `groups` of components have. */
+static inline int64_t pc_count_shares(const pc_program *program, const pc_masked *input,
+                                      int64_t groups) {
+  const bool own = program->masking.drop_nan || program->fields[input->weight].components > 1;
+  return !pc_has_denominator(program, input) ? 0 : own ? groups : 1;
+}
+
+/* The input as stencils are to read it: with its padding written out where that extrapolates. */
+pc_masked pc_extended(pc_builder *builder, const pc_masked *input);
+
+/* The weight of each component: the `weight` field, times the last component for the others. */
+pc_id pc_add_alpha(pc_builder *builder, pc_id value, pc_id weight);
+
+/* Negative weights can cancel in the `total` of `shares`, and a ratio then leaves the data far
+ * behind. This replaces each of the `fields` by one that is NaN there. */
+paraconv_status pc_drop_cancelled(pc_builder *builder, const pc_masked *input, pc_id shares,
+                                  pc_id total, pc_id *const *fields, int count);
 
 /* Whether a sample leaves the sums. */
 PC_INLINE bool pc_drops_out(const pc_masking *masking, bool absent, bool missing) {
@@ -32,8 +52,8 @@ PC_INLINE bool pc_drops_out(const pc_masking *masking, bool absent, bool missing
 }
 
 /* Writes K(m w f) / K(m w) to `result`, and the input less that to `residual`. */
-void pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id result,
-                          pc_id residual);
+paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id result,
+                                     pc_id residual);
 
 /* For a back end whose kernel renormalises by itself: whether the step is a filter with masks but
  * no weights or blanks, and that filter in place of the steps that served it. */

@@ -8,13 +8,16 @@ PC_MAP(pc_weigh_map, pc_masking, (1, 1, 1), (1, 1)) {
   const double weight = in[WEIGHT][0];
   const bool absent = in[ABSENT][0] != 0, missing = isnan(in[VALUE][0]) | isnan(weight);
   const bool dropped = pc_drops_out(settings, absent, missing);
-  out[PRODUCT][0] = dropped ? 0 : absent | missing ? NAN : weight * in[VALUE][0];
+  const bool silent = dropped | (weight == 0);
+  out[PRODUCT][0] = silent ? 0 : absent | missing ? NAN : weight * in[VALUE][0];
   out[SHARE][0] = dropped ? 0 : weight;
-  return missing & !absent & !dropped ? PC_FOUND_NAN : 0;
+  return missing & !absent & !silent ? PC_FOUND_NAN : 0;
 }
 
 typedef struct division {
   double scale;
+  double most;  /* that a finite sum gives */
+  double empty; /* the result where nothing has weight */
   bool keep_holes;
 } division;
 
@@ -24,7 +27,9 @@ enum { RESULT, RESIDUAL };
 PC_MAP(pc_divide_map, division, (1, 1, 1, 1, 1, 1), (1, 1)) {
   const double input = isnan(in[OWN_WEIGHT][0]) ? NAN : in[OWN_VALUE][0];
   const double ratio = pc_ratio(in[SUM][0], in[DENOMINATOR][0]) * settings->scale;
-  const double result = settings->keep_holes & isnan(input) ? NAN : ratio;
+  const double mean =
+      in[DENOMINATOR][0] == 0 ? settings->empty : PC_SATURATE(ratio, in[SUM][0], settings->most);
+  const double result = settings->keep_holes & isnan(input) ? NAN : mean;
   const bool blanked = in[BLANKED][0] != 0;
   out[RESULT][0] = blanked ? in[OWN_STORED][0] : result;
   out[RESIDUAL][0] = blanked ? 0 : input - result;
@@ -34,26 +39,32 @@ PC_MAP(pc_divide_map, division, (1, 1, 1, 1, 1, 1), (1, 1)) {
 #ifndef __CUDACC__
 #include <string.h>
 
-void pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id result,
-                          pc_id residual) {
+paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id result,
+                                     pc_id residual) {
   const pc_masking masking = builder->program->masking;
-  const pc_weights *weights = input->weights;
+  pc_weights *weights = input->weights;
   const int64_t components = builder->options->components;
   const bool divides = pc_has_denominator(builder->program, input);
-  pc_id products = input->value, shares = 0;
+  const bool is_mean = weights->stencil.can_renormalize && fabs(weights->stencil.sum - 1) < 1e-6;
+  weights->halved = is_mean && builder->options->input_type == weights->type;
+  const pc_masked read = pc_extended(builder, input);
+  pc_id products = read.value, shares = 0;
   if (!pc_is_plain(builder->program, input)) {
     products = pc_temporary(builder, weights->type, components);
-    shares = pc_temporary(builder, weights->type, !divides ? 0 : masking.drop_nan ? components : 1);
-    PC_ADD_MAP(
-        builder, pc_weigh_map, masking,
-        .reads = {{input->value, PC_VALUE}, {input->weight, PC_FACTOR}, {input->blank, PC_ABSENT}},
-        .writes = {products, shares});
+    shares =
+        pc_temporary(builder, weights->type, pc_count_shares(builder->program, input, components));
+    PC_ADD_MAP(builder, pc_weigh_map, masking,
+               .reads = {{read.value, PC_VALUE}, {read.weight, PC_FACTOR}, {read.blank, PC_ABSENT}},
+               .writes = {products, shares});
   }
   /* An FFT's error follows the tile's largest value, which a ratio would magnify. */
   const pc_id sums = pc_add_filter(builder, weights, products, divides);
-  const pc_id denominator = divides ? pc_add_filter(builder, weights, shares, true) : 0;
+  pc_id denominator = divides ? pc_add_filter(builder, weights, shares, true) : 0;
+  PC_TRY(pc_drop_cancelled(builder, input, shares, denominator, (pc_id *[]){&denominator}, 1));
+  const bool has_alpha = builder->program->fields[input->weight].components > 1;
   const division settings = {divides && !input->weight ? weights->stencil.sum : 1,
-                             masking.keep_holes};
+                             weights->halved ? pc_largest(weights->type) : INFINITY,
+                             has_alpha ? 0 : NAN, masking.keep_holes};
   const unsigned own = masking.keep_holes ? 0 : 1 << RESIDUAL;
   PC_ADD_MAP(builder, pc_divide_map, settings,
              .reads = {{sums},
@@ -63,6 +74,7 @@ void pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id res
                        {input->blank ? input->value : 0},
                        {input->blank, PC_ABSENT}},
              .writes = {result, residual}, .copies = !divides && !input->blank);
+  return PARACONV_OK;
 }
 
 bool pc_is_masked_filter(pc_program *program, const pc_step *step) {
@@ -70,7 +82,9 @@ bool pc_is_masked_filter(pc_program *program, const pc_step *step) {
   /* Only the map can tell that a marker spreads. */
   return weigh && weigh->map == &pc_weigh_map && weigh->writes[PRODUCT] == step->reads[0].field &&
          weigh->writes[SHARE] && !weigh->reads[WEIGHT].field && !weigh->reads[ABSENT].field &&
-         (program->masking.drop_nan || isnan(program->masking.marker));
+         program->fields[weigh->reads[VALUE].field].role == PC_INPUT &&
+         !step->weights->stencil.has_negative &&
+         (program->masking.drop_nan || !pc_any_marks(&program->masking.marks));
 }
 
 /* The four steps stand together, as pc_add_masked_filter left them. */
@@ -80,7 +94,7 @@ pc_step *pc_fuse_masked_filter(pc_program *program, pc_step *step) {
   step->method.masks = true;
   divide->reads[DENOMINATOR].field = 0;
   divide->copies = true;
-  memcpy(divide->settings, &(const division){1, false}, sizeof(division));
+  memcpy(divide->settings, &(const division){1, INFINITY, NAN, false}, sizeof(division));
   pc_remove_step(program, step + 1);
   pc_remove_step(program, weigh);
   return weigh;

@@ -10,12 +10,13 @@ PC_INLINE int gate(int width, const pc_masking *masking, double (*in)[PC_MOST_WI
   bool missing = isnan(in[WEIGHT][0]);
   PC_UNROLL for (int c = 0; c < width; c++) missing |= isnan(in[VALUES][c]);
   const bool dropped = pc_drops_out(masking, absent, missing);
-  PC_UNROLL for (int c = 0; c < width; c++) out[GATED][c] = dropped            ? 0
+  const bool silent = dropped | (in[WEIGHT][0] == 0);
+  PC_UNROLL for (int c = 0; c < width; c++) out[GATED][c] = silent             ? 0
                                                             : absent | missing ? NAN
                                                                                : in[VALUES][c];
   out[SHARE][0] = dropped ? 0 : in[WEIGHT][0];
   out[VALID][0] = dropped ? 0 : 1;
-  return missing & !absent & !dropped ? PC_FOUND_NAN : 0;
+  return missing & !absent & !silent ? PC_FOUND_NAN : 0;
 }
 
 PC_MAP(pc_gate_scalar_map, pc_masking, (1, 1, 1), (1, 1, 1)) { return gate(1, settings, in, out); }
@@ -26,11 +27,11 @@ PC_MAP(pc_gate_vector_map, pc_masking, (3, 1, 1), (3, 1, 1)) { return gate(3, se
 /* A pass loses at most its number of taps in relative precision. */
 enum { MOST_TAPS_IN_FLOAT = 256 };
 
-/* Weights can leave a float's range, and a wall's reflections its precision. */
+/* A wall's reflections can leave a float's precision. */
 static paraconv_type choose_type(const pc_builder *builder) {
   const paraconv_plan_options *options = builder->options;
   const bool in_float = pc_fits_float(options->input_type) &&
-                        pc_fits_float(pc_result_type(options)) && !options->weighted &&
+                        pc_fits_float(pc_result_type(options)) &&
                         !(pc_walled_axes(builder->lattice) && options->boundary_value != 0);
   return in_float ? PARACONV_FLOAT32 : PARACONV_FLOAT64;
 }
@@ -39,6 +40,8 @@ paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
                                pc_moments *moments) {
   const pc_program *program = builder->program;
   pc_masked *input = &moments->input;
+  if (width > 1 && builder->options->last_component_is_alpha)
+    return PC_FAIL(builder->error, PARACONV_INVALID, "%s takes no alpha.", name);
   PC_TRY(pc_add_masked_input(builder, choose_type(builder), false, input));
   pc_weights *weights = input->weights;
   const pc_stencil *stencil = &weights->stencil;
@@ -52,19 +55,17 @@ paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
     weights->type = PARACONV_FLOAT64;
 
   const int64_t components = builder->options->components, groups = components / width;
-  const int64_t shares = !pc_has_denominator(program, input) ? 0
-                         : program->masking.drop_nan         ? groups
-                                                             : 1;
-  pc_id values = input->value, share = 0, valid = 0;
+  const int64_t shares = pc_count_shares(program, input, groups);
+  const pc_masked read = pc_extended(builder, input);
+  pc_id values = read.value, share = 0, valid = 0;
   if (!pc_is_plain(program, input) || pc_walled_axes(builder->lattice)) {
     values = pc_temporary(builder, weights->type, components);
     share = pc_temporary(builder, weights->type, shares);
     valid = pc_temporary(builder, weights->type,
                          input->weight && program->masking.renormalize ? shares : 0);
-    PC_ADD_MAP(
-        builder, *(width == 1 ? &pc_gate_scalar_map : &pc_gate_vector_map), program->masking,
-        .reads = {{input->value, PC_VALUE}, {input->weight, PC_FACTOR}, {input->blank, PC_ABSENT}},
-        .writes = {values, share, valid});
+    PC_ADD_MAP(builder, *(width == 1 ? &pc_gate_scalar_map : &pc_gate_vector_map), program->masking,
+               .reads = {{read.value, PC_VALUE}, {read.weight, PC_FACTOR}, {read.blank, PC_ABSENT}},
+               .writes = {values, share, valid});
   }
   moments->mean = pc_temporary(builder, PARACONV_FLOAT64, components);
   moments->covariance = pc_temporary(builder, weights->type, groups * (width * (width + 1) / 2));
@@ -77,7 +78,8 @@ paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
                                .width = width,
                                .direct = true});
   moments->valid = valid ? pc_add_filter(builder, weights, valid, true) : 0;
-  return PARACONV_OK;
+  return pc_drop_cancelled(builder, input, share, moments->total,
+                           (pc_id *[]){&moments->mean, &moments->covariance}, 2);
 }
 
 #endif

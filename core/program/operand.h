@@ -2,30 +2,26 @@
 #ifndef PARACONV_OPERAND_H
 #define PARACONV_OPERAND_H
 
+#include "base/findings.h"
 #include "grid/sampler.h"
-
-#include <math.h>
 
 typedef enum pc_reading {
   PC_STORED,  /* as it is. 0 where there is no field */
   PC_FACTOR,  /* the same, but 1 where there is no field */
   PC_VALUE,   /* NaN where it is marked missing, and padded with the boundary value */
+  PC_LAST,    /* the same, of the last component for every group */
   PC_ABSENT,  /* of the blank field, if any: 1 where blanked or outside the domain, else 0 */
   PC_GRADIENT /* of 3 components in double: value 3 c + a is that of c along grid axis a */
 } pc_reading;
 
 /* Which samples count, and what becomes of the others. */
 typedef struct pc_masking {
-  double marker; /* NaN for none */
+  pc_marks marks;
   uint32_t blank_bits;
   bool renormalize; /* absent samples drop out; otherwise they count as NaN */
   bool drop_nan;    /* so do NaN samples */
   bool keep_holes;  /* and their results are NaN */
 } pc_masking;
-
-PC_INLINE double pc_unmarked(const pc_masking *masking, double stored) {
-  return stored == masking->marker ? NAN : stored;
-}
 
 PC_INLINE bool pc_is_absent(int marks, bool blanked) {
   return pc_is_outside(marks) || (!pc_is_constant(marks) && blanked);

@@ -9,7 +9,7 @@
 PC_MAP(pc_copy_map, char, (1), (1)) {
   (void)settings;
   out[0][0] = in[0][0];
-  return isnan(in[0][0]) ? PC_FOUND_NAN : 0;
+  return 0;
 }
 
 #ifndef __CUDACC__

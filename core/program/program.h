@@ -8,7 +8,7 @@
 #include "program/map.h"
 #include "program/operand.h"
 
-enum { PC_MOST_FIELDS = 24, PC_MOST_STEPS = 12 };
+enum { PC_MOST_FIELDS = 28, PC_MOST_STEPS = 12 };
 
 /* Of a field, in its program. 0 is no field. */
 typedef int pc_id;
@@ -36,6 +36,10 @@ typedef struct pc_weights {
   paraconv_type type; /* of the table, and of the sums */
   int64_t offset;     /* in bytes; the others count values from there */
   int64_t zero_taps;  /* dense stencils: as many zeros as any axis has taps */
+
+  /* A mean of the largest finite values could round up to infinity. So its weights, or those of one
+   * line, are stored halved, which changes no other bit, and the sums are doubled back. */
+  bool halved;
 
   /* Where only the outside is missing, a separable kernel's denominator is a product of one factor
    * for each axis, which is 1 away from the edges. Then outputs near an edge are rescaled. */
@@ -81,6 +85,7 @@ typedef struct pc_step {
   double settings[PC_SETTINGS];
   bool copies;   /* its first write is its first read */
   unsigned pads; /* axes, as bits, whose padding it writes out */
+  bool extends;  /* its mirrored padding is then extrapolated; pc_extended_kind orders its writes */
 
   const pc_weights *weights;
   int32_t width; /* moments: components that covary */
@@ -92,6 +97,9 @@ typedef struct pc_program {
   pc_field fields[PC_MOST_FIELDS];
   pc_step steps[PC_MOST_STEPS];
   int field_count, step_count; /* field 0 counts */
+
+  pc_id surveyed;   /* the input that reports tell of */
+  bool nan_spreads; /* any NaN in it does; otherwise a map tells */
 
   /* How operands are read. */
   pc_masking masking;
@@ -129,5 +137,14 @@ pc_step *pc_stage_input(pc_program *program, pc_step *step, unsigned pads);
 
 /* The map that pc_stage_input adds. */
 extern const pc_map pc_copy_map;
+
+/* Turns one sweep of mirrored padding into the odd continuation. It reads that padding, the near
+ * end of the axis, and from the second sweep on the far one. */
+typedef enum pc_extended_kind { PC_VALUES, PC_BLANKS, PC_WEIGHTS } pc_extended_kind;
+typedef struct pc_sweep {
+  int64_t number; /* from 0, outward */
+  pc_extended_kind of;
+} pc_sweep;
+extern const pc_map pc_extrapolate_map;
 
 #endif

@@ -16,10 +16,7 @@ static paraconv_box place(const pc_lattice *lattice, paraconv_box need, unsigned
 /* Sums go on across a periodic edge. Under Shared End their images inside the domain would read the
  * last sample in place of the first, and the bits would depend on the tile. */
 static unsigned unfolded_axes(const pc_lattice *lattice, const pc_step *step) {
-  unsigned axes = step->pads;
-  for (int axis = 0; axis < 3 && step->weights; axis++)
-    axes |= (unsigned)pc_is_periodic(&lattice->edge[axis]) << axis;
-  return axes;
+  return step->pads | (step->weights ? pc_periodic_axes(lattice) : 0);
 }
 
 /* One-sided differences reach two samples inward. */

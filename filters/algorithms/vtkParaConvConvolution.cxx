@@ -24,7 +24,15 @@ void vtkParaConvConvolution::ClearCellDataArrays() { ClearNames(*this, this->Cel
 
 void vtkParaConvConvolution::Describe(vtkInformationVector **inputs, FilterSpec &spec) {
   spec.Options.output_type = Enumerated("Output Type", this->OutputType, PARACONV_OUTPUT_DOUBLE);
-  const SelectedArray weight = this->Selected(1);
+  spec.Options.last_component_is_alpha = this->LastComponentIsAlpha;
+  spec.Stated.AddNames("PointDataArrays", this->PointDataArrays);
+  spec.Stated.AddNames("CellDataArrays", this->CellDataArrays);
+  spec.Stated.Add("ResultSuffix", Quoted(this->ResultSuffix));
+  spec.Stated.Add("ComputeResidual", this->ComputeResidual);
+  spec.Stated.Add("ComputeVariance", this->ComputeVariance);
+  spec.Stated.Add("OutputType", this->OutputType);
+  spec.Stated.Add("LastComponentIsAlpha", this->LastComponentIsAlpha);
+  const SelectedArray weight = this->Stated(1, "WeightArray", spec);
   for (const paraconv_centering centering : Centerings)
     for (const std::string &name :
          centering == PARACONV_POINTS ? this->PointDataArrays : this->CellDataArrays) {

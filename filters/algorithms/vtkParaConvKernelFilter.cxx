@@ -6,6 +6,7 @@
 
 #include <vtkDataObject.h>
 
+#include <cmath>
 #include <utility>
 
 using namespace paraconv;
@@ -28,6 +29,14 @@ void vtkParaConvKernelFilter::SelectArray(int index, int /*port*/, int /*connect
     this->Modified();
 }
 
+SelectedArray vtkParaConvKernelFilter::Stated(int index, const char *property,
+                                              FilterSpec &spec) const {
+  SelectedArray array = this->Selected(index);
+  spec.Stated.Add(property,
+                  array.Name.empty() ? "None" : "the " + ArrayLabel(array.Centering, array.Name));
+  return array;
+}
+
 SelectedArray vtkParaConvKernelFilter::Selected(int index) const {
   const auto found = this->Selections.find(index);
   if (found == this->Selections.end())
@@ -39,14 +48,75 @@ SelectedArray vtkParaConvKernelFilter::Selected(int index) const {
 
 void vtkParaConvKernelFilter::Describe(vtkInformationVector **inputs, FilterSpec &spec) {
   paraconv_plan_options &options = spec.Options;
-  options.boundary[0] = Enumerated("Boundary X", this->BoundaryX, PARACONV_ANTISYMMETRIC);
-  options.boundary[1] = Enumerated("Boundary Y", this->BoundaryY, PARACONV_ANTISYMMETRIC);
-  options.boundary[2] = Enumerated("Boundary Z", this->BoundaryZ, PARACONV_ANTISYMMETRIC);
+  options.boundary[0] = Enumerated("Boundary X", this->BoundaryX, PARACONV_EXTRAPOLATE);
+  options.boundary[1] = Enumerated("Boundary Y", this->BoundaryY, PARACONV_EXTRAPOLATE);
+  options.boundary[2] = Enumerated("Boundary Z", this->BoundaryZ, PARACONV_EXTRAPOLATE);
   options.boundary_value = this->BoundaryValue;
   options.missing = Enumerated("Missing Values", this->MissingValues, PARACONV_FILL);
   options.use_missing_marker = this->UseMissingMarker;
   options.missing_marker = this->MissingMarker;
+  options.use_valid_range = this->UseValidRange;
+  std::copy_n(this->ValidRange, 2, options.valid_range);
+
+  Settings &stated = spec.Stated;
+  stated.Add("BoundaryX", this->BoundaryX);
+  stated.Add("BoundaryY", this->BoundaryY);
+  stated.Add("BoundaryZ", this->BoundaryZ);
+  if (std::any_of(options.boundary, options.boundary + 3, [](paraconv_boundary rule) {
+        return rule == PARACONV_CONSTANT || rule == PARACONV_ANTISYMMETRIC;
+      }))
+    stated.Add("BoundaryValue", this->BoundaryValue);
+  stated.Add("MissingValues", this->MissingValues);
+  stated.Add("UseMissingMarker", this->UseMissingMarker);
+  if (this->UseMissingMarker)
+    stated.Add("MissingMarker", this->MissingMarker);
+  stated.Add("UseValidRange", this->UseValidRange);
+  if (this->UseValidRange)
+    stated.AddNumbers("ValidRange", this->ValidRange);
   this->DescribeKernel(inputs, spec);
+}
+
+// A size that was set in vain is a slip where the one that counts was left alone.
+void vtkParaConvKernelFilter::StateKernel(FilterSpec &spec) const {
+  const auto isAll = [](const auto &values, double value) {
+    return std::count(values, values + 3, value) == 3;
+  };
+  const bool isCustom = this->Kernel == PARACONV_CUSTOM;
+  const bool hasSigma =
+      this->Kernel == PARACONV_GAUSSIAN || this->Kernel == PARACONV_LAPLACIAN_OF_GAUSSIAN;
+  const bool bySigma = hasSigma && this->GaussianSize == 0;
+  const std::array<bool, 3> set{!isAll(this->Sigma, 1), !isAll(this->Width, 3),
+                                !this->KernelWeights.empty() &&
+                                    this->KernelWeights != "0.25 0.5 0.25"};
+  const std::array<const char *, 3> unused{
+      "Sigma is not used: it sizes a Gaussian whose Gaussian Size is Sigma. ",
+      "Width is not used: it sizes Box, Sphere, Low Pass, and a Gaussian whose Gaussian Size is "
+      "Width. ",
+      "Kernel Weights are not used unless Kernel is Custom. "};
+  const std::array<const char *, 3> names{"Sigma", "Width", "Kernel Weights"};
+  const int used = isCustom ? 2 : bySigma ? 0 : 1;
+  for (int i = 0; i < 3; i++)
+    if (set[i] && !set[used])
+      spec.Warnings.push_back(std::string(unused[i]) + "This kernel takes " + names[used] + ".");
+  if (this->Kernel != PARACONV_GAUSSIAN && !isAll(this->DerivativeOrder, 0))
+    spec.Warnings.emplace_back("Derivative Order is not used unless Kernel is Gaussian. Choose "
+                               "that kernel, or set the orders to 0.");
+
+  Settings &stated = spec.Stated;
+  stated.Add("Kernel", this->Kernel);
+  if (isCustom) {
+    stated.Add("KernelWeights", Quoted(this->KernelWeights));
+    stated.Add("NormalizeKernel", this->NormalizeKernel);
+    return;
+  }
+  stated.Add("Units", this->Units);
+  if (hasSigma) {
+    stated.Add("GaussianSize", this->GaussianSize);
+    stated.Add("Truncate", this->Truncate);
+    stated.Add("ScaleNormalize", this->ScaleNormalize);
+    stated.AddNumbers("DerivativeOrder", this->DerivativeOrder);
+  }
+  stated.AddNumbers(names[used], bySigma ? this->Sigma : this->Width);
 }
 
 void vtkParaConvKernelFilter::DescribeKernel(vtkInformationVector ** /*inputs*/, FilterSpec &spec) {
@@ -63,7 +133,11 @@ void vtkParaConvKernelFilter::DescribeKernel(vtkInformationVector ** /*inputs*/,
     options.width[axis] = this->Width[axis];
     options.derivative_order[axis] = this->DerivativeOrder[axis];
     spec.Differentiates[axis] = isGaussian && this->DerivativeOrder[axis] > 0;
+    if (isGaussian)
+      spec.GaussianWidth[axis] =
+          this->GaussianSize ? this->Width[axis] : std::sqrt(12) * this->Sigma[axis];
   }
+  this->StateKernel(spec);
   // The engine would take 0 for its default.
   if (this->Truncate == 0 && (isGaussian || options.shape == PARACONV_LAPLACIAN_OF_GAUSSIAN))
     throw Failure("Truncate must be greater than 0.");

@@ -103,8 +103,12 @@ protected:
   void Describe(vtkInformationVector **inputs, paraconv::FilterSpec &spec) override;
   virtual void DescribeKernel(vtkInformationVector **inputs, paraconv::FilterSpec &spec);
   paraconv::SelectedArray Selected(int index) const;
+  /// The same, and stated in the spec as the value of `property`.
+  paraconv::SelectedArray Stated(int index, const char *property, paraconv::FilterSpec &spec) const;
 
 private:
+  void StateKernel(paraconv::FilterSpec &spec) const;
+
   std::map<int, std::pair<int, std::string>> Selections; // association and name
   int Kernel = 0;
   double Sigma[3] = {1, 1, 1};

@@ -109,7 +109,8 @@ void vtkParaConvKernelImageConvolution::DescribeKernel(vtkInformationVector **in
                                                        FilterSpec &spec) {
   vtkInformation *image = inputs[1]->GetInformationObject(0);
   const Box points = image ? WholeExtentOf(image) : Box{};
-  const Box box = SamplesOf(points, this->Selected(0).Centering, points);
+  const Box box = SamplesOf(points, this->Stated(0, "KernelArray", spec).Centering, points);
+  spec.Stated.Add("NormalizeKernel", this->GetNormalizeKernel());
   spec.MakeKernel = [box](const Box &) {
     const Offset size = CheckedSize(box);
     return CreateCustomKernel(std::vector<double>(Volume(box), 1), size, false);

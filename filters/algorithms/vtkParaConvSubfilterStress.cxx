@@ -37,8 +37,11 @@ void vtkParaConvSubfilterStress::Describe(vtkInformationVector **inputs, FilterS
   task.CenteringIsHint = true;
   task.CheckInput = [fromScalars](const ArrayInfo &array) { CheckVelocity(array, fromScalars); };
   bool hasVelocity = false;
+  spec.Stated.Add("VelocityMode", this->VelocityMode);
+  const std::array<const char *, 5> properties{"Velocity", "Density", "VelocityX", "VelocityY",
+                                               "VelocityZ"};
   for (const int index : fromScalars ? std::vector{2, 3, 4} : std::vector{0}) {
-    const SelectedArray array = this->Selected(index);
+    const SelectedArray array = this->Stated(index, properties[index], spec);
     task.Inputs.push_back(array.Name);
     if (!hasVelocity && !array.Name.empty()) {
       task.Centering = array.Centering;
@@ -49,7 +52,7 @@ void vtkParaConvSubfilterStress::Describe(vtkInformationVector **inputs, FilterS
     throw Failure(fromScalars ? "Select at least one of Velocity X, Velocity Y and Velocity Z."
                               : "Select a vector as Velocity, or set Velocity Mode to Components.");
 
-  const SelectedArray density = this->Selected(1);
+  const SelectedArray density = this->Stated(1, properties[1], spec);
   const std::string name = fromScalars ? "velocity" : task.Inputs[0];
   task.Weight = density.Name;
   task.WeightCentering = density.Centering;

@@ -77,6 +77,11 @@ void vtkSQKernelConvolution::Describe(vtkInformationVector ** /*inputs*/, Filter
     throw Failure("Width must be odd and from 3 to " + std::to_string(MaxWidth) + ", not " +
                   std::to_string(width) + ".");
   Enumerated("CPU Optimization", this->CPUDriverOptimization, 1);
+  spec.Stated.AddNames("Arrays", this->InputArrays);
+  spec.Stated.AddNames("Arraystocopy", this->ArraysToCopy);
+  spec.Stated.Add("KernelType", kind);
+  spec.Stated.Add("Width", width);
+  spec.Stated.Add("ComputeResidual", this->ComputeResidual);
   spec.MakeKernel = [=](const Box &domain) { return MakeKernel(kind, width, domain); };
 
   paraconv_plan_options &options = spec.Options;

@@ -153,10 +153,10 @@ vtkUnsignedCharArray *GhostsOf(vtkDataObject *grid, paraconv_centering centering
       AttributesOf(grid, centering)->GetAbstractArray(vtkDataSetAttributes::GhostArrayName()));
 }
 
-unsigned char HiddenBit(paraconv_centering centering) {
+unsigned char HiddenBits(paraconv_centering centering) {
   if (centering == PARACONV_POINTS)
     return vtkDataSetAttributes::HIDDENPOINT;
-  return vtkDataSetAttributes::HIDDENCELL;
+  return vtkDataSetAttributes::HIDDENCELL | vtkDataSetAttributes::REFINEDCELL;
 }
 
 std::string ArrayLabel(paraconv_centering centering, const std::string &name) {
@@ -192,7 +192,7 @@ BlockReader::GhostSummary BlockReader::Summarize(vtkDataObject *grid,
     owned = Hull(owned, OwnedPart(row, box, y, z));
   });
   return this->Current[key] = {Intersection(PointsAround(owned, centering, points), points),
-                               (bits & HiddenBit(centering)) != 0};
+                               (bits & HiddenBits(centering)) != 0};
 }
 
 Block BlockReader::Read(const Leaf &leaf) {
@@ -210,7 +210,7 @@ Block BlockReader::Read(const Leaf &leaf) {
   for (const paraconv_centering centering : Centerings) {
     ReadArrays(leaf.Data, centering, block);
     const GhostSummary summary = this->Summarize(leaf.Data, centering);
-    block.HasHidden[centering] = summary.HasHidden;
+    block.HasHidden[centering] = summary.HasHidden || block.HasHidden[PARACONV_POINTS];
     // Neighbours share a plane of points, so cells, which come second, tell ownership best.
     if (centering == PARACONV_POINTS || GhostsOf(leaf.Data, centering))
       block.Owned = summary.Owned;

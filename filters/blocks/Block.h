@@ -50,7 +50,7 @@ struct Block {
   Box Owned{}; // the points of the cells that are no ghosts
   std::array<bool, 2> HasHidden{};
   std::array<double, 3> Spacing{1, 1, 1};
-  std::array<double, 9> Direction{};
+  std::array<double, 9> Direction{1, 0, 0, 0, 1, 0, 0, 0, 1};
   std::array<double, 3> OriginIndex{}; // an image's origin, in steps along its axes
   std::array<std::vector<double>, 3> Coordinates;
   int PointsType = VTK_VOID; // of a curvilinear grid
@@ -77,7 +77,8 @@ Box PointsOf(vtkDataObject *grid);
 
 vtkDataSetAttributes *AttributesOf(vtkDataObject *grid, paraconv_centering centering);
 vtkUnsignedCharArray *GhostsOf(vtkDataObject *grid, paraconv_centering centering);
-unsigned char HiddenBit(paraconv_centering centering);
+// The ghost flags with which VTK hides a sample.
+unsigned char HiddenBits(paraconv_centering centering);
 
 // "point array 'name'".
 std::string ArrayLabel(paraconv_centering centering, const std::string &name);

@@ -24,6 +24,36 @@ uint64_t VersionOf(vtkDataArray *array, vtkMTimeType time, const Box &box) {
   return version | 1;
 }
 
+vtkSmartPointer<vtkDataArray> CellBlanks(vtkDataObject *grid) {
+  vtkUnsignedCharArray *own = GhostsOf(grid, PARACONV_CELLS);
+  vtkUnsignedCharArray *ghosts = GhostsOf(grid, PARACONV_POINTS);
+  const Box points = PointsOf(grid), cells = SamplesOf(points, PARACONV_CELLS, points);
+  const auto isHidden = [bits = HiddenBits(PARACONV_POINTS)](unsigned char flags) {
+    return (flags & bits) != 0;
+  };
+  const unsigned char *flags = ghosts ? ghosts->GetPointer(0) : nullptr;
+  if (!flags || std::none_of(flags, flags + Volume(points), isHidden))
+    return own;
+  auto blanks = vtkSmartPointer<vtkUnsignedCharArray>::New();
+  if (!blanks->SetNumberOfValues(Volume(cells)))
+    throw std::bad_alloc();
+  ForEachRow(cells, [&](int64_t y, int64_t z) {
+    const int64_t first = IndexIn(cells, cells.begin[0], y, z), length = Size(cells, 0);
+    unsigned char *row = blanks->GetPointer(first);
+    own ? std::copy_n(own->GetPointer(first), length, row) : std::fill_n(row, length, 0);
+    const Box corners =
+        Intersection(points, {{points.begin[0], y, z}, {points.end[0], y + 2, z + 2}});
+    ForEachRow(corners, [&](int64_t j, int64_t k) {
+      const unsigned char *ends = flags + IndexIn(points, points.begin[0], j, k);
+      for (int64_t x = 0; x < length; x++)
+        row[x] |= isHidden(ends[x] | ends[x + Size(points, 0) - length])
+                      ? vtkDataSetAttributes::HIDDENCELL
+                      : 0;
+    });
+  });
+  return blanks;
+}
+
 } // namespace
 
 Halo::Halo(const Layout &layout, paraconv_centering centering, int rank,
@@ -125,6 +155,10 @@ Field::ArrayOf ArrayNamed(paraconv_centering centering, const std::string &name)
 
 Field::ArrayOf GhostArray(paraconv_centering centering) {
   return [=](vtkDataObject *grid) { return GhostsOf(grid, centering); };
+}
+
+Field::ArrayOf BlankArray(paraconv_centering centering) {
+  return centering == PARACONV_CELLS ? CellBlanks : GhostArray(centering);
 }
 
 } // namespace paraconv

@@ -40,7 +40,7 @@ struct Halo {
 class Field {
 public:
   // A block for which this gives nullptr holds zeros.
-  using ArrayOf = std::function<vtkDataArray *(vtkDataObject *grid)>;
+  using ArrayOf = std::function<vtkSmartPointer<vtkDataArray>(vtkDataObject *grid)>;
 
   // Packs what this rank sends, and adds the transfers to `local`.
   Field(const Halo &halo, Local &local, const ArrayOf &arrayOf, paraconv_type type, int components);
@@ -67,6 +67,8 @@ private:
 
 Field::ArrayOf ArrayNamed(paraconv_centering centering, const std::string &name);
 Field::ArrayOf GhostArray(paraconv_centering centering);
+// The same, in which a cell at a hidden point is hidden too, as it is to VTK.
+Field::ArrayOf BlankArray(paraconv_centering centering);
 
 } // namespace paraconv
 

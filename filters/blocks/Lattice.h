@@ -12,7 +12,7 @@ namespace paraconv {
 struct Geometry {
   Box Domain{}; // of points
   std::array<double, 3> Spacing{1, 1, 1};
-  std::array<double, 9> Direction{};
+  std::array<double, 9> Direction{1, 0, 0, 0, 1, 0, 0, 0, 1};
   std::array<std::vector<double>, 3> Coordinates; // over Domain; empty where Spacing holds
 };
 

@@ -4,6 +4,7 @@
 
 #include "blocks/Failure.h"
 #include "blocks/Lattice.h"
+#include "pipeline/Settings.h"
 
 #include <functional>
 #include <memory>
@@ -37,7 +38,7 @@ struct Task {
   paraconv_centering Centering = PARACONV_POINTS;
   bool CenteringIsHint = false;    // the arrays may be found with the other one
   std::vector<std::string> Inputs; // one array, or one for each component, where empty is zero
-  int Components = 0;              // if not 0, zeros make the inputs up to this many
+  int Components = 0;              // 3 for a vector. One array of two lies in the grid's plane
   std::function<void(const ArrayInfo &)> CheckInput; // may throw
   std::string Weight;
   paraconv_centering WeightCentering = PARACONV_POINTS;
@@ -50,9 +51,12 @@ struct FilterSpec {
   std::function<Kernel(const Box &)> MakeKernel;
   bool WorldUnits = false;
   std::array<bool, 3> Differentiates{};
-  paraconv_plan_options Options{}; // without what the grid and the arrays decide
+  std::array<double, 3> GaussianWidth{}; // sqrt(12) sigma, which the taps should have
+  paraconv_plan_options Options{};       // without what the grid and the arrays decide
   // If set, only these point arrays and the ghost arrays are passed on.
   std::optional<std::set<std::string>> PassedArrays;
+  Settings Stated;
+  std::vector<std::string> Warnings; // of the settings alone
 
   bool Crops() const {
     return std::count(this->Options.boundary, this->Options.boundary + 3, PARACONV_CROP) > 0;

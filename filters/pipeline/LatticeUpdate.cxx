@@ -1,6 +1,7 @@
 #include "pipeline/LatticeUpdate.h"
 
 #include "blocks/Failure.h"
+#include "pipeline/Warnings.h"
 
 #include <vtkDataSetAttributes.h>
 
@@ -13,26 +14,13 @@ bool HasHidden(const Lattice &lattice, paraconv_centering centering) {
 }
 
 const unsigned char *HiddenFlag(paraconv_centering centering) {
-  static const std::array<unsigned char, 2> flags{HiddenBit(PARACONV_POINTS),
-                                                  HiddenBit(PARACONV_CELLS)};
+  static const std::array<unsigned char, 2> flags{HiddenBits(PARACONV_POINTS),
+                                                  HiddenBits(PARACONV_CELLS)};
   return &flags[centering];
 }
 
 ArrayInfo GhostInfo(paraconv_centering centering) {
   return {vtkDataSetAttributes::GhostArrayName(), centering, VTK_UNSIGNED_CHAR, 1};
-}
-
-void WarnOfJob(const paraconv_report &job, const FilterSpec &spec, const Task &task,
-               Report &report) {
-  if (job.met_missing && spec.Options.missing == PARACONV_PROPAGATE)
-    report.Warn("The input has missing values (NaN), which spread over the kernel's box. To filter "
-                "around them, set Missing Values to Ignore or Fill.");
-  if (job.saturated)
-    report.Warn("Values of " + Quoted(task.Outputs.front().Name) +
-                " saturated at the limits of its integer " +
-                "type. Output Type Automatic keeps them.");
-  if (job.gpu_failed)
-    report.Warn(std::string("The GPU failed, so the CPU was used. ") + job.notes);
 }
 
 } // namespace
@@ -73,7 +61,7 @@ LatticeUpdate::Step LatticeUpdate::PlanStep(const Operands &operands) {
   options.weighted = operands.Weight != nullptr;
   options.weight_type = operands.WeightType;
   if (HasHidden(lattice, centering) || !this->Shape.Covers(&Member::Held, centering))
-    options.blank_bits = HiddenBit(centering);
+    options.blank_bits = HiddenBits(centering);
 
   std::vector<const char *> ports;
   for (const Output &output : operands.Work->Outputs) {
@@ -86,15 +74,11 @@ LatticeUpdate::Step LatticeUpdate::PlanStep(const Operands &operands) {
   options.outputs = ports.data();
   options.output_count = static_cast<int64_t>(ports.size());
 
-  Step step{
-      operands, GridPlan(this->Spec, this->Shape.Grid(), options), {}, options.blank_bits != 0};
+  Step step{operands, GridPlan(this->Spec, this->Shape.Grid(), options), {}, options};
   step.Results = ResultsOf(*operands.Work, step.Plan.Info(),
                            operands.Inputs[0] ? operands.Inputs[0]->VtkType : VTK_VOID);
-  const Box domain = this->Shape.Samples(this->Shape.Grid().Domain, centering);
-  for (int axis = 0; axis < 3; axis++)
-    if (this->Spec.Differentiates[axis] && Size(domain, axis) == 1)
-      this->Log.Warn(std::string("The derivative order along ") + "xyz"[axis] +
-                     " is ignored, because the grid is flat along that axis.");
+  WarnOfKernel(this->Spec, this->Shape.Samples(this->Shape.Grid().Domain, centering),
+               step.Plan.Info(), this->Log);
   return step;
 }
 
@@ -129,12 +113,14 @@ void LatticeUpdate::PlanFields() {
       add(input, step.Arrays.InputType);
     add(step.Arrays.Weight, step.Arrays.WeightType);
     const ArrayInfo ghosts = GhostInfo(step.Arrays.Work->Centering);
-    add(step.Blanks ? &ghosts : nullptr, PARACONV_UINT8);
+    add(step.Options.blank_bits ? &ghosts : nullptr, PARACONV_UINT8);
   }
   for (const auto &[key, count] : components) {
     const auto &[centering, name, type] = key;
     this->Fields.try_emplace(key, this->Halos[centering].value(), this->Here,
-                             ArrayNamed(centering, name), type, count);
+                             name == GhostInfo(centering).Name ? BlankArray(centering)
+                                                               : ArrayNamed(centering, name),
+                             type, count);
   }
 }
 
@@ -179,7 +165,19 @@ Views LatticeUpdate::InputViews(const Step &step, size_t member,
     }
     first += array ? array->Components : 1;
   }
-  return views;
+  if (step.Arrays.Normal == 2)
+    return views;
+  Views moved;
+  for (const paraconv_view &view : views)
+    for (int64_t c = 0; c < view.components; c++) {
+      paraconv_view &one = moved.emplace_back(view);
+      const int64_t from = view.first_component + c;
+      one.data =
+          static_cast<char *>(view.data) + c * view.component_stride * paraconv_type_size(type);
+      one.components = 1;
+      one.first_component = from == 2 ? step.Arrays.Normal : from + (from >= step.Arrays.Normal);
+    }
+  return moved;
 }
 
 void LatticeUpdate::ExecuteStep(const Step &step, size_t member, const RunJob &run,
@@ -205,7 +203,7 @@ void LatticeUpdate::ExecuteStep(const Step &step, size_t member, const RunJob &r
   Views weights = step.Arrays.Weight
                       ? this->ViewsOf(*step.Arrays.Weight, step.Arrays.WeightType, member, boxes)
                       : Views{};
-  Views blanks = step.Blanks
+  Views blanks = step.Options.blank_bits
                      ? this->ViewsOf(GhostInfo(task.Centering), PARACONV_UINT8, member, boxes)
                      : Views{};
   if (this->Halos[task.Centering].value().HasGaps) {
@@ -220,7 +218,8 @@ void LatticeUpdate::ExecuteStep(const Step &step, size_t member, const RunJob &r
   job.blank = FieldOf(blanks);
   const paraconv_report report = run(step.Plan, job, Volume(job.box) * step.Arrays.Components);
   this->Log.AddJob(report, step.Plan.Info());
-  WarnOfJob(report, this->Spec, task, this->Log);
+  this->Log.AddSurvey(SurveyOf(step.Arrays.Label(), report, job, step.Options));
+  WarnOfJob(this->Spec, task, report, this->Log);
 }
 
 void LatticeUpdate::Execute(const RunJob &run, OutputPool &pool,

@@ -35,7 +35,7 @@ private:
     Operands Arrays;
     GridPlan Plan;
     std::vector<ResultKind> Results;
-    bool Blanks;
+    paraconv_plan_options Options; // without what they point to
   };
   using FieldKey = std::tuple<paraconv_centering, std::string, paraconv_type>;
 

@@ -3,6 +3,8 @@
 #include "blocks/ArrayViews.h"
 #include "blocks/Failure.h"
 
+#include <cmath>
+
 namespace paraconv {
 namespace {
 
@@ -81,6 +83,20 @@ const ArrayInfo &RequireInAll(const Lattice &lattice, paraconv_centering centeri
   return *first;
 }
 
+// The world axis that is nearest to a plane's normal; z for any other grid.
+int NormalOf(const Geometry &grid) {
+  std::vector<int> flat;
+  for (int axis = 0; axis < 3; axis++)
+    if (Size(grid.Domain, axis) == 1)
+      flat.push_back(axis);
+  int normal = 2;
+  for (int world = 0; world < 2 && flat.size() == 1; world++)
+    if (std::abs(grid.Direction[3 * world + flat[0]]) >
+        std::abs(grid.Direction[3 * normal + flat[0]]))
+      normal = world;
+  return normal;
+}
+
 Operands OperandsOf(const Task &task, const Lattice &lattice) {
   Operands operands;
   operands.Work = &task;
@@ -93,6 +109,8 @@ Operands OperandsOf(const Task &task, const Lattice &lattice) {
       types.insert(TypeOf(array->VtkType).value());
   }
   operands.InputType = types.size() == 1 ? *types.begin() : PARACONV_FLOAT64;
+  if (task.Components == 3 && operands.Components == 2)
+    operands.Normal = NormalOf(lattice.Grid);
   for (; operands.Components < task.Components; operands.Components++)
     operands.Inputs.push_back(nullptr);
   if (!task.Weight.empty()) {
@@ -103,6 +121,10 @@ Operands OperandsOf(const Task &task, const Lattice &lattice) {
 }
 
 } // namespace
+
+std::string Operands::Label() const {
+  return ArrayLabel(this->Work->Centering, FirstInput(*this->Work));
+}
 
 void SettleTasks(FilterSpec &spec, const std::vector<Block> &blocks) {
   std::vector<Task> tasks;

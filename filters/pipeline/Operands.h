@@ -15,6 +15,10 @@ struct Operands {
   paraconv_type InputType = PARACONV_FLOAT32;
   paraconv_type WeightType = PARACONV_FLOAT32;
   int Components = 0;
+  int Normal = 2; // the world axis along which a vector of two components is zero
+
+  // Of the first input.
+  std::string Label() const;
 };
 
 // Drops the tasks on arrays that are never filtered. Throws if an array is in no block.

@@ -34,6 +34,7 @@ void Report::AddJob(const paraconv_report &job, const paraconv_plan_info &plan) 
     this->Notes.insert(job.notes);
   for (int axis = 0; axis < 3; axis++) {
     this->Taps[axis] = std::max(this->Taps[axis], plan.taps[axis]);
+    this->Width[axis] = std::max(this->Width[axis], plan.effective_width[axis]);
     this->HaloDepth[axis] =
         std::max({this->HaloDepth[axis], plan.halo_below[axis], plan.halo_above[axis]});
   }
@@ -60,6 +61,9 @@ std::string Report::Line(int rank) const {
        << this->Received << " bytes; sent " << this->Sent << " bytes; exchange "
        << Milliseconds(this->ExchangeTime) << " ms; uploaded " << this->Uploaded << " bytes; time "
        << Milliseconds(Clock::now() - this->Start) << " ms";
+  if (this->Width != std::array<double, 3>{})
+    line << std::defaultfloat << std::setprecision(4) << "; effective width " << this->Width[0]
+         << "x" << this->Width[1] << "x" << this->Width[2];
   if (this->Devices.empty())
     line << "; notes This rank has nothing to filter.";
   else if (!this->Notes.empty())

@@ -2,7 +2,7 @@
 #ifndef PARACONV_FILTERS_REPORT_H
 #define PARACONV_FILTERS_REPORT_H
 
-#include <paraconv.h>
+#include "pipeline/Survey.h"
 
 #include <array>
 #include <chrono>
@@ -17,20 +17,24 @@ public:
 
   void Warn(const std::string &warning) { this->WarningSet.insert(warning); }
   void AddJob(const paraconv_report &job, const paraconv_plan_info &plan);
+  void AddSurvey(const Survey &survey) { Merge(this->SurveyList, survey); }
   void AddExchange(int64_t sent, int64_t received, Clock::duration time);
 
   std::string Line(int rank) const;
   const std::set<std::string> &Warnings() const { return this->WarningSet; }
+  const std::vector<Survey> &Surveys() const { return this->SurveyList; }
 
 private:
   Clock::time_point Start = Clock::now();
   Clock::duration ExchangeTime{};
   std::set<std::string> WarningSet;
+  std::vector<Survey> SurveyList;
   std::set<std::string> Devices;
   std::set<std::string> Methods;
   std::set<std::string> Notes;
   std::array<int64_t, 3> Taps{};
   std::array<int64_t, 3> HaloDepth{};
+  std::array<double, 3> Width{};
   int32_t Threads = 0;
   int64_t Tiles = 0;
   int64_t Uploaded = 0;

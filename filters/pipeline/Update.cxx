@@ -2,6 +2,7 @@
 
 #include "blocks/Failure.h"
 #include "pipeline/LatticeUpdate.h"
+#include "pipeline/Warnings.h"
 
 #include <vtkCompositeDataIterator.h>
 #include <vtkCompositeDataSet.h>
@@ -21,10 +22,13 @@ struct Inventory {
   bool IsComposite = false;
   std::string Unstructured; // the class of a leaf that cannot be filtered
   std::vector<Block> Blocks;
+  Settings Stated;
+  std::vector<std::string> Results; // the first of each task
 
   template <class Archive>
   void Visit(Archive &archive) {
-    archive(this->Asked, this->WholeExtent, this->IsComposite, this->Unstructured, this->Blocks);
+    archive(this->Asked, this->WholeExtent, this->IsComposite, this->Unstructured, this->Blocks,
+            this->Stated, this->Results);
   }
 };
 
@@ -32,10 +36,11 @@ struct Inventory {
 struct Summary {
   std::string Line;
   std::vector<std::string> Warnings;
+  std::vector<Survey> Surveys;
 
   template <class Archive>
   void Visit(Archive &archive) {
-    archive(this->Line, this->Warnings);
+    archive(this->Line, this->Warnings, this->Surveys);
   }
 };
 
@@ -63,6 +68,22 @@ void DropHollowCopies(std::vector<Block> &blocks) {
   blocks.erase(std::remove_if(blocks.begin(), blocks.end(), isHollow), blocks.end());
 }
 
+// All ranks take rank 0's order of tasks, which decides the active array.
+void AgreeOnSpec(const std::vector<Inventory> &inventories, FilterSpec &spec) {
+  std::vector<Settings> all;
+  all.reserve(inventories.size());
+  for (const Inventory &inventory : inventories)
+    all.push_back(inventory.Stated);
+  Settings::RequireSame(all);
+  std::map<std::pair<paraconv_centering, std::string>, size_t> places;
+  for (size_t i = 0; i < spec.Tasks.size(); i++) // the settings fix which places hold cell arrays
+    places.try_emplace({spec.Tasks[i].Centering, inventories.front().Results.at(i)}, i);
+  std::stable_sort(spec.Tasks.begin(), spec.Tasks.end(), [&](const Task &a, const Task &b) {
+    return places[{a.Centering, a.Outputs.front().Name}] <
+           places[{b.Centering, b.Outputs.front().Name}];
+  });
+}
+
 class Updater {
 public:
   Updater(const Ranks &ranks, Request request, Resources &resources, vtkDataObject *input)
@@ -79,6 +100,7 @@ private:
   void Execute();
   void PassOtherLeaves();
   bool IsInStreamedPiece(size_t leaf) const;
+  std::set<std::string> WarningsOfAll(const std::vector<Summary> &summaries) const;
   void Publish(vtkDataObject *output, const std::vector<Summary> &summaries) const;
 
   const Ranks &Group;
@@ -106,7 +128,10 @@ Inventory Updater::TakeInventory() {
   this->Here.Halos.reset(halos);
   this->Kept.Reader.Start(this->Here.InputTime);
 
-  Inventory inventory{this->Order.Asked, this->Order.WholeExtent, false, "", {}};
+  Inventory inventory{
+      this->Order.Asked, this->Order.WholeExtent, false, "", {}, this->Order.Spec.Stated, {}};
+  for (const Task &task : this->Order.Spec.Tasks)
+    inventory.Results.push_back(task.Outputs.front().Name);
   inventory.IsComposite = vtkCompositeDataSet::SafeDownCast(this->Input) != nullptr;
   // A streamed piece of a composite is a share of its blocks. AMR boxes have no room for ghosts.
   if (inventory.IsComposite)
@@ -125,6 +150,9 @@ Inventory Updater::TakeInventory() {
 }
 
 void Updater::Merge(std::vector<Inventory> inventories) {
+  AgreeOnSpec(inventories, this->Order.Spec);
+  for (const std::string &warning : this->Order.Spec.Warnings)
+    this->Log.Warn(warning);
   for (Inventory &inventory : inventories) {
     this->Windows.push_back(inventory.Asked);
     this->IsComposite |= inventory.IsComposite;
@@ -151,8 +179,7 @@ void Updater::CheckBlocks() {
   if (this->Blocks.empty())
     return;
   SettleTasks(this->Order.Spec, this->Blocks);
-  if (this->Order.Spec.Tasks.empty())
-    this->Log.Warn("No array is selected that can be filtered.");
+  WarnOfTasks(this->Order.Spec, this->Blocks, this->Log);
 }
 
 void Updater::PlanLattices() {
@@ -229,6 +256,20 @@ bool Updater::IsInStreamedPiece(size_t leaf) const {
   return leaf * asked.Pieces / this->Outputs.size() == static_cast<size_t>(asked.Piece);
 }
 
+std::set<std::string> Updater::WarningsOfAll(const std::vector<Summary> &summaries) const {
+  std::vector<Survey> surveys;
+  for (const Summary &summary : summaries)
+    for (const Survey &survey : summary.Surveys)
+      paraconv::Merge(surveys, survey);
+  const bool whole =
+      std::all_of(this->Windows.begin(), this->Windows.end(),
+                  [](const Window &window) { return !window.SubExtent && window.Pieces == 1; });
+  std::set<std::string> warnings = WarningsOf(surveys, this->Order.Spec.Options, whole);
+  for (const Summary &summary : summaries)
+    warnings.insert(summary.Warnings.begin(), summary.Warnings.end());
+  return warnings;
+}
+
 void Updater::Publish(vtkDataObject *output, const std::vector<Summary> &summaries) const {
   if (auto *input = vtkCompositeDataSet::SafeDownCast(this->Input)) {
     auto *composite = vtkCompositeDataSet::SafeDownCast(output);
@@ -273,14 +314,14 @@ Outcome Updater::Run(vtkDataObject *output) {
   this->Group.Together([&] {
     this->Execute();
     summary = {this->Log.Line(this->Here.Rank),
-               {this->Log.Warnings().begin(), this->Log.Warnings().end()}};
+               {this->Log.Warnings().begin(), this->Log.Warnings().end()},
+               this->Log.Surveys()};
   });
   const std::vector<Summary> summaries = this->Group.Gather(std::move(summary));
 
   Outcome outcome;
   this->Group.Together([&] {
-    for (const Summary &each : summaries)
-      outcome.Warnings.insert(each.Warnings.begin(), each.Warnings.end());
+    outcome.Warnings = this->WarningsOfAll(summaries);
     this->Publish(output, summaries);
   });
   if (!this->IsComposite && this->Lattices.size() == 1 && this->AgreeOnWholeExtent &&

@@ -23,7 +23,7 @@ set(suite ${release}/tests/core)
 file(GLOB sources ${suite}/test_*.c ${suite}/reference/*.c ${suite}/support/*.c
                   ${release}/tests/exchange/*.c)
 list(FILTER sources EXCLUDE REGEX "/device_[a-z]+.c$")
-add_executable(release_tests ${sources} hashes.c)
+add_executable(release_tests ${sources} hashes.c corrected.c)
 target_include_directories(release_tests PRIVATE ${suite}/support ${suite}/reference
                            ${release}/core/include)
 target_compile_definitions(release_tests PRIVATE _GNU_SOURCE)
@@ -31,7 +31,8 @@ target_compile_definitions(release_tests PRIVATE _GNU_SOURCE)
 target_link_libraries(release_tests PRIVATE $<TARGET_FILE:paraconv> Threads::Threads m)
 add_dependencies(release_tests paraconv)
 set_target_properties(release_tests PROPERTIES BUILD_RPATH $<TARGET_FILE_DIR:paraconv>)
-foreach(call IN ITEMS paraconv_context_create paraconv_context_configure paraconv_execute buffer_take)
+foreach(call IN ITEMS paraconv_context_create paraconv_context_configure paraconv_execute buffer_take
+                      run_case try_problem run_problem least_memory_limit)
   target_link_options(release_tests PRIVATE LINKER:--wrap=${call})
 endforeach()
 if(PARACONV_HAS_CUDA)

@@ -13,9 +13,6 @@ from pathlib import Path
 
 SKIPPED = 77
 
-# Tests of the release that pin what has been corrected since, each with the reason.
-EXEMPT = {}
-
 # Hashes that have changed since, by "test kind" or by kind, each with the reason.
 CHANGED = {"stress": "Subfilter stress is summed as centred moments, which do not cancel."}
 
@@ -29,19 +26,7 @@ def family(device):
 
 def run(program, device, found):
     Path(found).unlink(missing_ok=True)
-    listing = subprocess.run([program, device, "--list"], capture_output=True, text=True).stdout
-    names = [line.split()[0] for line in listing.splitlines()[:-1]]
-    assert EXEMPT.keys() <= set(names)
-    for name, reason in EXEMPT.items():
-        print(f"exempt {name}: {reason}")
-    # The program takes a limited number of names, so whole groups go by the group's.
-    partial = {name.split(".")[0] for name in EXEMPT}
-    chosen = {
-        name if (group := name.split(".")[0]) in partial else f"{group}."
-        for name in names
-        if name not in EXEMPT
-    }
-    suite = subprocess.run([program, device, *chosen], stdout=subprocess.PIPE, text=True)
+    suite = subprocess.run([program, device], stdout=subprocess.PIPE, text=True)
     devices, rows, hashes = set(), [], Counter()
     for line in suite.stdout.splitlines():
         word, _, rest = line.partition(" ")
@@ -75,7 +60,7 @@ def compare(found, stored):
         row
         for row in stored_rows
         for name, kind, _ in [row.split()]
-        if name not in EXEMPT and not {kind, f"{name} {kind}"} & CHANGED.keys()
+        if not {kind, f"{name} {kind}"} & CHANGED.keys()
     ]
     wrong = sorted(set(due) - set(rows))
     print(*(f"changed: {row}" for row in wrong), sep="\n")

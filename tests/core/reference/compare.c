@@ -3,13 +3,28 @@
 
 static bool is_acceptable(const expectation *e, paraconv_type type, double got, double expected,
                           double bound) {
-  if (isinf(bound))
-    return true;
   if (isnan(expected) || isinf(expected))
     return !e->exact_infinities ? !isfinite(got) : isnan(expected) ? isnan(got) : got == expected;
   if (is_integer(type))
     return fabs(got - fmin(fmax(expected, TYPES[type].least), TYPES[type].most)) <= 0.5 + bound;
   return fabs(got - expected) <= bound;
+}
+
+/* The flux reads its neighbours' results, which lie within two samples or across the domain. */
+static bool may_be_nan(const problem *p, const expectation *e, const int64_t at[3], output which,
+                       int64_t component) {
+  if (which != FLUX)
+    return e
+        ->borderline[index_in(e->box, at) * p->plan.components + (which < STRESS ? component : 0)];
+  bool any = false;
+  for (int axis = 0; axis < 3; axis++)
+    for (int step = -2; step <= 2; step++) {
+      int64_t there[3] = {at[0], at[1], at[2]};
+      const int64_t size = size_of(e->box, axis);
+      there[axis] = e->box.begin[axis] + (at[axis] - e->box.begin[axis] + 2 * size + step) % size;
+      any |= e->borderline[3 * index_in(e->box, there)];
+    }
+  return any;
 }
 
 static void check_values(const problem *p, const expectation *e, const outcome *got, output which) {
@@ -21,7 +36,8 @@ static void check_values(const problem *p, const expectation *e, const outcome *
     for (int64_t c = 0; c < components; c++) {
       const int64_t i = index_in(e->box, at) * components + c;
       const double value = got->values[which][index_in(got->box, at) * components + c];
-      if (is_acceptable(e, type, value, e->values[which][i], e->bounds[which][i]))
+      if (is_acceptable(e, type, value, e->values[which][i], e->bounds[which][i]) ||
+          (isnan(value) && may_be_nan(p, e, at, which, c)))
         continue;
       if (count++ < 3)
         printf("  %s[%" PRId64 "] at %" PRId64 " %" PRId64 " %" PRId64
@@ -58,8 +74,8 @@ static findings survey(const problem *p, const expectation *e, paraconv_box box)
       const double value = e->values[RESULT][i];
       const double bound = e->bounds[RESULT][i];
       const double excess = fmax(type->least - value, value - type->most);
-      found.undefined |= isinf(bound) != 0;
-      found.nan |= isnan(value) && !isinf(bound) && !is_blanked(p, index_in(p->plan.domain, at));
+      found.undefined |= e->borderline[i];
+      found.nan |= isnan(value) && !is_blanked(p, index_in(p->plan.domain, at));
       found.saturates |= excess > 0.5 + bound;
       found.may_saturate |= excess >= 0.5 - bound;
     }
@@ -69,7 +85,7 @@ static findings survey(const problem *p, const expectation *e, paraconv_box box)
 
 static void check_flags(const problem *p, const expectation *e, const findings *found,
                         const paraconv_report *report) {
-  CHECK(report->saturated ? found->may_saturate || found->undefined : !found->saturates);
+  CHECK(report->saturated ? found->may_saturate : !found->saturates);
   bool missing = false;
   bool infinite = false;
   for (int64_t i = 0; i < value_count(p); i++) {

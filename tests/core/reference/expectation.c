@@ -25,20 +25,23 @@ double *convolve_weighted(const problem *p, const reference_kernel *kernel, cons
   return convolve(p, kernel, product, false);
 }
 
+/* Past this, the manual says, a ratio has cancelled. */
+static const double MOST_GAIN = 100;
+
 /* Divides `sums` by K(m w), and gives in `gains` by how much each can magnify the input. */
 static void renormalise(const problem *p, const reference_kernel *kernel, const padded *field,
-                        double *sums, double *gains) {
+                        double *sums, double *gains, bool *borderline) {
   const paraconv_box box = output_domain_of(p, kernel);
   const double *denominators = convolve(p, kernel, field->weight, false);
   const double *magnitudes =
       kernel->has_negative ? convolve(p, kernel, field->weight, true) : denominators;
   const double factor = p->weight ? 1 : kernel_sum(p, kernel, box.begin, false);
   for (int64_t i = 0; i < volume_of(box); i++) {
-    sums[i] = denominators[i] > 0 ? factor * sums[i] / denominators[i] : NAN;
-    gains[i] = magnitudes[i] > 0 ? fabs(factor * magnitudes[i] / denominators[i]) : 0;
-    /* Low Pass alone cancels in the denominator, whose sign is then a matter of rounding. */
-    if (kernel->has_negative && magnitudes[i] > 0)
-      gains[i] = gains[i] > 100 || magnitudes[i] < 1e-6 ? INFINITY : gains[i] * gains[i];
+    const double gain = denominators[i] > 0 ? magnitudes[i] / denominators[i] : INFINITY;
+    borderline[i] = fabs(gain / MOST_GAIN - 1) < 1e-3;
+    const bool defined = gain <= MOST_GAIN || borderline[i];
+    sums[i] = defined ? factor * sums[i] / denominators[i] : NAN;
+    gains[i] = defined ? fabs(factor) * gain * gain : 0;
   }
 }
 
@@ -85,14 +88,16 @@ static void expect_component(const problem *p, const reference_kernel *kernel, i
   const padded field = pad(p, kernel, component);
   double *sums = convolve_weighted(p, kernel, &field, NULL);
   double *gains = SCRATCH(double, volume_of(e->box));
+  bool *borderline = SCRATCH(bool, volume_of(e->box));
   if (renormalises(p, kernel))
-    renormalise(p, kernel, &field, sums, gains);
+    renormalise(p, kernel, &field, sums, gains, borderline);
   else
     fill_plain_gains(p, kernel, gains);
   const double unit = relative_error_bound(p) * largest_finite(field.values, volume_of(field.box));
   FOR_EACH_SAMPLE(at, e->box) {
     const int64_t i = index_in(e->box, at);
-    store(p, at, component, sums[i], isinf(gains[i]) ? INFINITY : unit * gains[i], e);
+    store(p, at, component, sums[i], unit * gains[i], e);
+    e->borderline[i * p->plan.components + component] = borderline[i];
   }
   scratch_release(mark);
 }
@@ -103,11 +108,16 @@ expectation expect(const problem *p) {
   e.propagates = p->plan.missing == PARACONV_PROPAGATE || !renormalises(p, &kernel);
   e.filled = SCRATCH(double, volume_of(e.box) * p->plan.components);
   e.filled_bounds = SCRATCH(double, volume_of(e.box) * p->plan.components);
+  e.borderline = SCRATCH(bool, volume_of(e.box) * p->plan.components);
   for (output which = 0; which < OUTPUT_COUNT; which++) {
     e.values[which] = SCRATCH(double, volume_of(e.box) * components_of(p, which));
     e.bounds[which] = SCRATCH(double, volume_of(e.box) * components_of(p, which));
   }
-  for (int64_t i = 0; (kernel.has_negative || kernel.has_zero) && i < value_count(p); i++)
+  bool extrapolates = false;
+  for (int axis = 0; axis < 3; axis++)
+    extrapolates |= p->plan.boundary[axis] == PARACONV_EXTRAPOLATE;
+  for (int64_t i = 0;
+       (kernel.has_negative || kernel.has_zero || extrapolates) && i < value_count(p); i++)
     e.exact_infinities &= !isinf(p->input[i]);
   for (int64_t component = 0; component < p->plan.components; component++)
     expect_component(p, &kernel, component, &e);

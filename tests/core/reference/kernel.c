@@ -19,6 +19,7 @@ static void add_term(const problem *p, const int32_t orders[3], reference_kernel
     }
     kernel->rows[kernel->terms][axis] = rows;
     kernel->varies |= varies;
+    kernel->has_negative |= orders[axis] > 0; /* also where a flat axis makes it all zeros */
   }
   kernel->terms++;
 }

@@ -28,10 +28,12 @@ image image_of(const problem *p, int axis, int64_t index) {
   if (rule == PARACONV_PERIODIC || rule == PARACONV_PERIODIC_SHARED_END) {
     found.index = modulo(index, max_of(n - shares_end(p, axis), 1));
   } else if (rule == PARACONV_REFLECT || rule == PARACONV_MIRROR ||
-             rule == PARACONV_ANTISYMMETRIC) {
+             rule == PARACONV_ANTISYMMETRIC || rule == PARACONV_EXTRAPOLATE) {
     const bool about_face = rule == PARACONV_REFLECT || n == 1 ||
                             (rule == PARACONV_ANTISYMMETRIC && p->plan.centering == PARACONV_CELLS);
     while (found.index < 0 || found.index >= n) {
+      if (rule == PARACONV_EXTRAPOLATE && n > 1)
+        found.ends[found.index >= n] += found.turns++ % 2 ? -2 : 2;
       found.index =
           found.index < 0 ? -found.index - about_face : 2 * (n - 1) - found.index + about_face;
       found.flipped ^= rule == PARACONV_ANTISYMMETRIC;
@@ -84,13 +86,21 @@ bool is_blanked(const problem *p, int64_t sample) {
   return p->blank && ((uint32_t)p->blank[sample] & p->plan.blank_bits);
 }
 
+static bool is_marked(const problem *p, double value) {
+  const paraconv_type type = p->plan.input_type;
+  const double marker = p->plan.missing_marker, *range = p->plan.valid_range;
+  const bool outside = type == PARACONV_FLOAT32 ? value < (float)range[0] || value > (float)range[1]
+                                                : value < range[0] || value > range[1];
+  return (p->plan.use_valid_range && (outside || isinf(value))) ||
+         (p->plan.use_missing_marker &&
+          fabs(value - marker) <= (is_integer(type) ? 0 : 1e-6 * fabs(marker)));
+}
+
 bool is_missing(const problem *p, int64_t sample, int64_t component) {
   const bool any = p->plan.operation == PARACONV_SUBFILTER_STRESS;
-  const double marker = p->plan.input_type == PARACONV_FLOAT32 ? (float)p->plan.missing_marker
-                                                               : p->plan.missing_marker;
   for (int64_t c = any ? 0 : component; c <= (any ? 2 : component); c++) {
     const double value = p->input[sample * p->plan.components + c];
-    if (isnan(value) || (p->plan.use_missing_marker && value == marker))
+    if (isnan(value) || is_marked(p, value))
       return true;
   }
   return p->weight && isnan(p->weight[sample]);
@@ -131,6 +141,29 @@ static padded_sample sample_from(const problem *p, const image images[3], int64_
                          is_missing(p, i, component), excluded || is_blanked(p, i)};
 }
 
+/* Adds to sample_from the end samples that Extrapolate takes in along the axes up to `axis`. */
+// NOLINTNEXTLINE(misc-no-recursion): over three axes.
+static padded_sample extrapolated(const problem *p, const image images[3], int64_t component,
+                                  int axis) {
+  if (axis < 0)
+    return sample_from(p, images, component);
+  padded_sample s = extrapolated(p, images, component, axis - 1);
+  long double value = images[axis].turns % 2 ? -s.value : s.value;
+  for (int end = 0; end < 2; end++) {
+    if (images[axis].ends[end] == 0)
+      continue;
+    image there[3] = {images[0], images[1], images[2]};
+    there[axis] = (image){.index = end * (size_of(p->plan.domain, axis) - 1)};
+    const padded_sample other = extrapolated(p, there, component, axis - 1);
+    value += (long double)images[axis].ends[end] * other.value;
+    s.weight *= isnan(other.weight) ? NAN : other.weight != 0;
+    s.missing |= other.missing;
+    s.excluded |= other.excluded;
+  }
+  s.value = (double)value;
+  return s;
+}
+
 paraconv_box padded_box_of(const problem *p, const reference_kernel *kernel) {
   paraconv_box box = output_domain_of(p, kernel);
   for (int axis = 0; axis < 3; axis++) {
@@ -156,11 +189,11 @@ padded pad(const problem *p, const reference_kernel *kernel, int64_t component) 
     image here[3];
     for (int axis = 0; axis < 3; axis++)
       here[axis] = images[axis][at[axis] - field.box.begin[axis]];
-    const padded_sample s = sample_from(p, here, component);
+    const padded_sample s = extrapolated(p, here, component, 2);
     if (can_mask && (s.excluded || (s.missing && p->plan.missing != PARACONV_PROPAGATE)))
       continue;
     const int64_t i = index_in(field.box, at);
-    field.values[i] = s.missing || s.excluded ? NAN : s.value;
+    field.values[i] = s.weight == 0 ? 0 : s.missing || s.excluded ? NAN : s.value;
     field.weight[i] = s.weight;
     field.mask[i] = 1;
   }

@@ -27,9 +27,11 @@ bool is_stretched(const problem *p, int axis);
 
 /* Where the sample `index` of the padded axis, counted from the domain's first, comes from. */
 typedef struct image {
-  int64_t index; /* the nearest sample where `outside` */
-  bool outside;  /* Constant, Renormalize or Crop */
-  bool flipped;  /* by Antisymmetric */
+  int64_t index;  /* the nearest sample where `outside` */
+  bool outside;   /* Constant, Renormalize or Crop */
+  bool flipped;   /* by Antisymmetric */
+  int turns;      /* by Extrapolate, each of which changes the sign, */
+  double ends[2]; /* and adds multiples of the first and the last sample */
 } image;
 image image_of(const problem *p, int axis, int64_t index);
 
@@ -49,7 +51,8 @@ typedef struct padded {
   paraconv_box box;
   double *values; /* NaN where missing and not masked */
   double *weight;
-  double *mask; /* 0 or 1; a masked sample has value and weight 0 */
+  double
+      *mask; /* 0 or 1; a masked sample has value and weight 0, and one of weight 0 has value 0 */
 } padded;
 
 bool is_blanked(const problem *p, int64_t sample);
@@ -62,13 +65,14 @@ padded pad(const problem *p, const reference_kernel *kernel, int64_t component);
 double *convolve(const problem *p, const reference_kernel *kernel, const double *values,
                  bool absolute);
 
-/* Values over the output domain, and how far each may be off: infinitely where it is undefined. */
+/* Values over the output domain, and how far each may be off. */
 typedef struct expectation {
   paraconv_box box;
   double *values[OUTPUT_COUNT];
   double *bounds[OUTPUT_COUNT];
   double *filled; /* the result before holes and blanks are put back, which the strain reads */
   double *filled_bounds;
+  bool *borderline; /* for each value of the result: rounding decides whether it is NaN */
   bool propagates;
   bool exact_infinities; /* otherwise NaN and Inf may stand for each other */
 } expectation;

@@ -89,8 +89,6 @@ static void fill_flux(const problem *p, const int64_t at[3], expectation *e) {
     e->bounds[FLUX][i] +=
         e->bounds[STRESS][6 * i + pair] * fabs(strain) + fabs(stress) * gradient_bound;
   }
-  if (isinf(gradient_bound) || isinf(e->bounds[STRESS][6 * i]))
-    e->bounds[FLUX][i] = INFINITY;
 }
 
 void expect_stress(const problem *p, const reference_kernel *kernel, expectation *e) {
@@ -101,11 +99,10 @@ void expect_stress(const problem *p, const reference_kernel *kernel, expectation
   FOR_EACH_SAMPLE(at, e->box) {
     const int64_t i = index_in(e->box, at);
     const double *stress = e->values[STRESS] + 6 * i;
-    const double here = isinf(e->bounds[RESULT][3 * i]) ? INFINITY : bound;
     for (int pair = 0; pair < 6; pair++)
-      e->bounds[STRESS][6 * i + pair] = here;
+      e->bounds[STRESS][6 * i + pair] = bound;
     e->values[ENERGY][i] = (stress[0] + stress[1] + stress[2]) / 2;
-    e->bounds[ENERGY][i] = 1.5 * here;
+    e->bounds[ENERGY][i] = 1.5 * bound;
     if (!is_blanked(p, index_in(p->plan.domain, at)))
       fill_flux(p, at, e);
   }

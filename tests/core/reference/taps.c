@@ -26,6 +26,8 @@ static double half_width(const neighbourhood *n, int64_t offset, int side) {
 /* How many samples on `side` the kernel of this `size` takes. */
 static int64_t count_samples(const neighbourhood *n, double size, int side) {
   const paraconv_kernel_options *k = &n->p->kernel;
+  if (k->shape == PARACONV_LOW_PASS && size < 2 * width_at(n, 0))
+    return 0;
   double distance = 0;
   for (int64_t count = 0;; count++) {
     const double near_edge = distance + half_width(n, side * count, side);
@@ -108,7 +110,7 @@ tap_row built_in_taps(const problem *p, int axis, int order, int64_t index) {
   const bool world = k->units == PARACONV_WORLD && !is_flat(p, axis);
   const neighbourhood n = {p, axis, index, world && is_stretched(p, axis)};
   if (is_flat(p, axis))
-    return taps_of_size(&n, 0, 0, 1);
+    return taps_of_size(&n, 0, 0, order == 0);
   const bool gaussian = k->shape == PARACONV_GAUSSIAN || k->shape == PARACONV_LAPLACIAN_OF_GAUSSIAN;
   const double given = !gaussian             ? k->width[axis]
                        : k->sigma_from_width ? k->width[axis] / sqrt(12)

@@ -65,7 +65,7 @@ void random_grid(problem *p, bool large) {
   for (int axis = 0; axis < 3; axis++) {
     paraconv_boundary *rule = &p->plan.boundary[axis];
     do
-      *rule = (paraconv_boundary)random_int(PARACONV_REFLECT, PARACONV_ANTISYMMETRIC);
+      *rule = (paraconv_boundary)random_int(PARACONV_REFLECT, PARACONV_EXTRAPOLATE);
     while (*rule == PARACONV_RENORMALIZE ||
            (*rule == PARACONV_CROP && size_of(p->plan.domain, axis) < size_of(kernel.reach, axis)));
     const int64_t origin = !shifted ? 0 : random_int(-100, 100) * (one_in(8) ? 1LL << 30 : 1);

@@ -1,0 +1,84 @@
+#include "pipeline/Warnings.h"
+
+#include <cmath>
+
+namespace paraconv {
+namespace {
+
+// By which a Gaussian's taps may miss its width.
+constexpr double WidthTolerance = 0.1;
+
+bool Reads(const Task &task, const std::string &name) {
+  return std::count(task.Inputs.begin(), task.Inputs.end(), name) > 0;
+}
+
+} // namespace
+
+void WarnOfTasks(const FilterSpec &spec, const std::vector<Block> &blocks, Report &report) {
+  if (spec.Tasks.empty())
+    report.Warn("No array is selected that can be filtered.");
+  std::set<std::pair<paraconv_centering, std::string>> present;
+  for (const Block &block : blocks)
+    for (const ArrayInfo &array : block.Arrays)
+      if (spec.Passes(array.Centering, array.Name))
+        present.emplace(array.Centering, array.Name);
+  std::string replaced;
+  for (const Task &task : spec.Tasks) {
+    if (!task.Weight.empty() && Reads(task, task.Weight))
+      report.Warn("The weight array " + Quoted(task.Weight) +
+                  " is among the filtered arrays, so it is weighted by itself: K(w w) / K(w). For "
+                  "K(w), deselect it here and filter it without a Weight Array.");
+    for (const Output &output : task.Outputs)
+      if (present.count({task.Centering, output.Name}) && !Reads(task, output.Name))
+        replaced += (replaced.empty() ? "" : ", ") + Quoted(output.Name);
+  }
+  if (!replaced.empty())
+    report.Warn("A result replaces the input's " + replaced +
+                ". To keep both, change Result Suffix here or upstream. To filter a result again, "
+                "select it and not the array that it came from.");
+}
+
+void WarnOfKernel(const FilterSpec &spec, const Box &domain, const paraconv_plan_info &plan,
+                  Report &report) {
+  if (Volume(domain) == 1) {
+    report.Warn("The grid has one sample, so there is nothing to filter. Check the reader's "
+                "settings: for NetCDF, set Dimensions to those of the field.");
+    return;
+  }
+  const bool smooths = spec.Differentiates == std::array<bool, 3>{};
+  std::string missed;
+  for (int axis = 0; axis < 3; axis++) {
+    const std::string name(1, "xyz"[axis]);
+    if (spec.Differentiates[axis] && Size(domain, axis) == 1)
+      report.Warn("The grid is flat along " + name +
+                  ", so the derivative along it is 0. Set Derivative Order along another axis.");
+    const double share = plan.effective_width[axis] / spec.GaussianWidth[axis];
+    if (smooths && spec.GaussianWidth[axis] > 0 && Size(domain, axis) > 1 &&
+        std::abs(share - 1) > WidthTolerance)
+      missed += (missed.empty() ? "" : " and ") + Text(std::round(100 * share)) + "% along " + name;
+  }
+  if (!missed.empty())
+    report.Warn("The Gaussian's effective width is " + missed +
+                " of the one asked for: the samples are too coarse for it, or Truncate cuts it "
+                "short. Set Sigma to half a sample or more (Width to 1.7), or to 0 to leave an "
+                "axis alone, and Truncate to 2 or more.");
+}
+
+void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &job,
+               Report &report) {
+  if (job.met_missing && spec.Options.missing == PARACONV_PROPAGATE)
+    report.Warn("The input has missing values (NaN), which spread over the kernel's box. To filter "
+                "around them, set Missing Values to Ignore or Fill.");
+  else if (job.met_missing)
+    report.Warn(
+        "Missing values (NaN) spread over the kernel's box in spite of Missing Values: a kernel "
+        "with negative weights, such as a derivative, cannot leave samples out. Fill the holes "
+        "first, with a smoothing Convolution and Missing Values set to Fill.");
+  if (job.saturated)
+    report.Warn("Values of " + Quoted(task.Outputs.front().Name) +
+                " saturated at the limits of its integer type. Output Type Automatic keeps them.");
+  if (job.gpu_failed)
+    report.Warn(std::string("The GPU failed, so the CPU was used. ") + job.notes);
+}
+
+} // namespace paraconv

@@ -1,0 +1,22 @@
+// Warnings of results that are right by the settings, but unlikely to be what the user meant. Each
+// says what to set.
+#ifndef PARACONV_FILTERS_WARNINGS_H
+#define PARACONV_FILTERS_WARNINGS_H
+
+#include "pipeline/FilterSpec.h"
+#include "pipeline/Report.h"
+
+namespace paraconv {
+
+void WarnOfTasks(const FilterSpec &spec, const std::vector<Block> &blocks, Report &report);
+
+// `domain` is the grid's points or cells.
+void WarnOfKernel(const FilterSpec &spec, const Box &domain, const paraconv_plan_info &plan,
+                  Report &report);
+
+void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &job,
+               Report &report);
+
+} // namespace paraconv
+
+#endif
