@@ -50,7 +50,9 @@ typedef struct pc_gpu {
 paraconv_status pc_gpu_queue(const pc_lane *lane, pc_queue *queue, paraconv_error *error);
 
 paraconv_status pc_gpu_open_memory(pc_gpu *gpu, paraconv_error *error);
-paraconv_status pc_gpu_share(pc_backend *backend, int64_t held, int64_t *bytes,
+paraconv_status pc_gpu_check_view(pc_backend *backend, const paraconv_view *view, const char *name,
+                                  paraconv_error *error);
+paraconv_status pc_gpu_share(pc_backend *backend, int64_t held, pc_share *share,
                              paraconv_error *error);
 paraconv_status pc_gpu_allocate(pc_backend *backend, int64_t bytes, void **memory,
                                 paraconv_error *error);

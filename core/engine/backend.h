@@ -26,6 +26,11 @@ typedef struct pc_tile_shape {
   int64_t multiple[3];
 } pc_tile_shape;
 
+typedef struct pc_share {
+  int64_t fair; /* without a limit */
+  int64_t most; /* that a limit can claim */
+} pc_share;
+
 typedef struct pc_backend_table {
   paraconv_memory memory;    /* where its buffers lie */
   bool keeps_inputs;         /* a copy of a host view repays keeping for the next job */
@@ -40,8 +45,12 @@ typedef struct pc_backend_table {
   paraconv_status (*begin)(pc_backend *backend, bool ordered, void *stream, paraconv_error *error);
   paraconv_status (*end)(pc_backend *backend, bool wait, paraconv_error *error);
 
-  /* This process's fair share of memory, given that it holds `held` bytes already. */
-  paraconv_status (*share)(pc_backend *backend, int64_t held, int64_t *bytes,
+  /* Refuses a caller's view that does not lie where it says. NULL if there is no way to tell. */
+  paraconv_status (*check_view)(pc_backend *backend, const paraconv_view *view, const char *name,
+                                paraconv_error *error);
+
+  /* The memory that this process may hold, given that it holds `held` bytes already. */
+  paraconv_status (*share)(pc_backend *backend, int64_t held, pc_share *share,
                            paraconv_error *error);
   paraconv_status (*allocate)(pc_backend *backend, int64_t bytes, void **memory,
                               paraconv_error *error);
@@ -84,18 +93,23 @@ typedef struct pc_backend_table {
 
 struct pc_backend {
   const pc_backend_table *table;
-  int gpu;     /* for the report; -1 for the CPU */
-  int sharers; /* processes that share its memory */
+  int gpu;       /* for the report; -1 for the CPU */
+  int sharers;   /* GPU: processes that share its memory */
+  pc_share host; /* CPU: of the host's memory, for the fields too */
   pc_pool *pool;
   char name[128];
   char variant[80]; /* of the general kernel, if the plan tunes it; only lane 0 writes */
   char notes[256];  /* choices that fell back in this job; only lane 0 writes */
+
+  char fft_failure[128]; /* not empty: the job is to run again, without an FFT */
 };
 
 paraconv_status pc_cpu_create(pc_pool *pool, pc_backend **backend, paraconv_error *error);
 
 /* These come from cuda/, or from no_cuda.c in a build without it. */
 paraconv_status pc_cuda_count(int32_t *count, paraconv_error *error);
+/* Leaves `uuid` alone if the driver does not tell. Takes none of the GPU's memory. */
+void pc_cuda_uuid(int gpu, char uuid[16]);
 paraconv_status pc_cuda_create(pc_pool *pool, int gpu, pc_backend **backend, paraconv_error *error);
 
 /* Appends a sentence to a buffer of notes, unless it is there already. */

@@ -308,6 +308,14 @@ typedef struct paraconv_context_options {
   int32_t threads;      /* 0: the cores that this process may use */
   int64_t memory_limit; /* bytes for tiles and kept inputs, on either device; 0: a fair share */
   paraconv_placement placement;
+
+  /* What paraconv_place_ranks finds out, and a placement cannot say. 0: as the placement has it. */
+  int64_t host_memory; /* this process's part of what the host and its cgroups allow, in bytes */
+  int32_t gpu_sharers; /* the processes on this one's GPU */
+
+  /* For a context with several clients, which free their inputs by paraconv_context_keep_only. */
+  int32_t keep_old_versions; /* a new version of `data` does not free the copies of others */
+  int64_t idle_limit; /* bytes past memory_limit, within a fair share, for other jobs' inputs */
 } paraconv_context_options;
 
 typedef struct paraconv_context paraconv_context;

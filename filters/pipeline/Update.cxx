@@ -175,6 +175,8 @@ void Updater::PlanLattices() {
 void Updater::PrepareEngine() {
   paraconv_context_options options = this->Order.Device;
   options.threads = this->Kept.Share.threads;
+  options.host_memory = this->Kept.Share.host_memory;
+  options.gpu_sharers = this->Kept.Share.gpu_sharers;
   options.placement.rank_in_host = this->Kept.Share.placement.rank_in_host;
   options.placement.ranks_in_host = this->Kept.Share.placement.ranks_in_host;
   std::vector<uint64_t> versions;
@@ -253,6 +255,7 @@ void Updater::Publish(vtkDataObject *output, const std::vector<Summary> &summari
 Outcome Updater::Run(vtkDataObject *output) {
   if (this->Group.Count() > 1) {
     this->Kept.Share = this->Order.Device;
+    this->Kept.Share.struct_size = sizeof this->Kept.Share;
     Call(paraconv_place_ranks, this->Group.Transport(), &this->Kept.Share);
   }
   Inventory inventory;
