@@ -19,15 +19,8 @@ if(DEFINED CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
   return()
 endif()
 
-# Machine code for each major architecture from Turing on, which also runs on its later minor
-# versions, and PTX of the last for newer GPUs.
+include(${CMAKE_CURRENT_LIST_DIR}/Architectures.cmake)
 execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known)
-set(architectures "")
-foreach(architecture IN ITEMS 75 80 90 100 120)
-  if(known MATCHES "sm_${architecture}\n")
-    list(APPEND architectures ${architecture}-real)
-    set(newest ${architecture})
-  endif()
-endforeach()
-set(CMAKE_CUDA_ARCHITECTURES ${architectures} ${newest}-virtual CACHE STRING "GPU architectures")
+paraconv_choose_architectures(architectures "${known}" "${CMAKE_SYSTEM_PROCESSOR}")
+set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures")
 enable_language(CUDA)
