@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* A tile of this size stays in the caches from one pass to the next. */
 enum { TILE_BYTES = 4 << 20, HUGE_PAGE = 2 << 20 };
@@ -84,11 +83,11 @@ static paraconv_status fork_lanes(pc_backend *backend, int lanes, paraconv_error
   return join(backend, error);
 }
 
-/* Half of the host's memory, as the fields themselves need the rest. */
-static paraconv_status share(pc_backend *backend, int64_t held, int64_t *bytes,
+/* Half, as the fields themselves need the rest. */
+static paraconv_status share(pc_backend *backend, int64_t held, pc_share *bytes,
                              paraconv_error *error) {
   (void)held, (void)error;
-  *bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2 / backend->sharers;
+  *bytes = (pc_share){backend->host.fair / 2, backend->host.most};
   return PARACONV_OK;
 }
 

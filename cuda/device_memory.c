@@ -17,14 +17,41 @@ paraconv_status pc_gpu_open_memory(pc_gpu *gpu, paraconv_error *error) {
   return PARACONV_OK;
 }
 
+/* A kernel that reads what its GPU cannot reach ends all use of CUDA in the process. Pinned and
+ * managed memory serve as either kind. */
+paraconv_status pc_gpu_check_view(pc_backend *backend, const paraconv_view *view, const char *name,
+                                  paraconv_error *error) {
+  struct cudaPointerAttributes pointer;
+  PC_CUDA(cudaPointerGetAttributes(&pointer, view->data));
+  const bool on_host = view->memory == PARACONV_MEMORY_HOST;
+  if (pointer.type == cudaMemoryTypeDevice && on_host)
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "A view of the %s lies on a GPU: set its memory to PARACONV_MEMORY_DEVICE.",
+                   name);
+  if (pointer.type == cudaMemoryTypeDevice && pointer.device != backend->gpu)
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "A view of the %s lies on GPU %d, but this context uses GPU %d. Choose the GPU "
+                   "with the context's placement, or with CUDA_VISIBLE_DEVICES.",
+                   name, pointer.device, backend->gpu);
+  int reachable = on_host || pointer.type != cudaMemoryTypeUnregistered;
+  if (!reachable)
+    PC_CUDA(cudaDeviceGetAttribute(&reachable, cudaDevAttrPageableMemoryAccess, backend->gpu));
+  return reachable ? PARACONV_OK
+                   : PC_FAIL(error, PARACONV_INVALID,
+                             "A view of the %s is not on a GPU: set its memory to "
+                             "PARACONV_MEMORY_HOST.",
+                             name);
+}
+
 /* An even part of four fifths of the device, if that much is free: the rest is for rendering and
- * for each process's own CUDA context. */
-paraconv_status pc_gpu_share(pc_backend *backend, int64_t held, int64_t *bytes,
+ * for each process's own CUDA context. Even a limit leaves some for kernels and cuFFT's plans. */
+paraconv_status pc_gpu_share(pc_backend *backend, int64_t held, pc_share *share,
                              paraconv_error *error) {
   size_t free_bytes = 0, total = 0;
   PC_CUDA(cudaMemGetInfo(&free_bytes, &total));
-  *bytes = pc_min((int64_t)total / 5 * 4 / backend->sharers,
-                  held + (int64_t)free_bytes / 10 * 9 / backend->sharers);
+  share->fair = pc_min((int64_t)total / 5 * 4 / backend->sharers,
+                       held + (int64_t)free_bytes / 10 * 9 / backend->sharers);
+  share->most = held + (int64_t)free_bytes / 20 * 19;
   return PARACONV_OK;
 }
 

@@ -5,6 +5,7 @@
 #include <cufftXt.h>
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,19 +37,31 @@ struct pc_gpu_fft {
 };
 
 static paraconv_status status_of(cufftResult result, const char *call, paraconv_error *error) {
-  if (result == CUFFT_SUCCESS)
-    return PARACONV_OK;
-  if (result == CUFFT_ALLOC_FAILED)
-    return PC_FAIL(error, PARACONV_OUT_OF_MEMORY, "Out of GPU memory in %s.", call);
-  return PC_FAIL(error, PARACONV_DEVICE_ERROR, "The GPU failed in %s: cuFFT error %d.", call,
-                 (int)result);
+  return result == CUFFT_SUCCESS
+             ? PARACONV_OK
+             : PC_FAIL(error, PARACONV_DEVICE_ERROR, "Error %d in %s.", (int)result, call);
+}
+
+/* Has the engine run the job again. If it is the device that failed, that run finds out. */
+static paraconv_status give_up(pc_backend *backend, paraconv_status status,
+                               const paraconv_error *why, paraconv_error *error) {
+  if (status == PARACONV_OK)
+    return status;
+  snprintf(backend->fft_failure, sizeof backend->fft_failure,
+           "cuFFT failed: used the direct kernel. %.80s", why->message);
+  return PC_FAIL(error, status, "%s", why->message);
 }
 
 static void *load(pc_gpu_fft *fft) {
-  /* Those of CUDA 13 and 12, which have the same interface. CUDA's libraries cannot be unloaded. */
-  void *library = dlopen("libcufft.so.12", RTLD_LAZY | RTLD_NODELETE);
+  /* Those of CUDA 12 and 13, which have the same interface. The build's own comes first, as the
+   * driver may be too old for the other. CUDA's libraries cannot be unloaded. */
+  static const char *const names[2] = {"libcufft.so.11", "libcufft.so.12"};
+  int runtime = CUDART_VERSION;
+  cudaRuntimeGetVersion(&runtime);
+  const bool own = runtime >= 13000;
+  void *library = dlopen(names[own], RTLD_LAZY | RTLD_NODELETE);
   if (!library)
-    library = dlopen("libcufft.so.11", RTLD_LAZY | RTLD_NODELETE);
+    library = dlopen(names[!own], RTLD_LAZY | RTLD_NODELETE);
   bool whole = library != NULL;
 #define FIND(name) whole = whole && (*(void **)&fft->name = dlsym(library, #name));
   EACH_FUNCTION(FIND)
@@ -61,6 +74,8 @@ static void *load(pc_gpu_fft *fft) {
 const char *pc_gpu_why_no_fft(pc_backend *backend, paraconv_type type) {
   (void)type;
   pc_gpu *gpu = (pc_gpu *)backend;
+  if (backend->fft_failure[0])
+    return backend->fft_failure;
   if (!gpu->fft) {
     gpu->fft = calloc(1, sizeof *gpu->fft);
     if (!gpu->fft)
@@ -131,8 +146,10 @@ static paraconv_status transform(const pc_lane *lane, const pc_queue *queue,
   pc_gpu_fft *fft = ((pc_gpu *)lane->backend)->fft;
   void *scratch = fft->own_scratch ? fft->own_scratch + (size_t)lane->index * fft->scratch_bytes
                                    : job->fft_buffers[1];
+  paraconv_error why = {""};
   pthread_mutex_lock(&fft->lock);
-  const paraconv_status status = queue_transform(fft, way, queue, data, scratch, error);
+  const paraconv_status status =
+      give_up(lane->backend, queue_transform(fft, way, queue, data, scratch, &why), &why, error);
   pthread_mutex_unlock(&fft->lock);
   return status;
 }
@@ -146,7 +163,10 @@ paraconv_status pc_gpu_prepare_fft(pc_lane *lane, const pc_convolution *convolut
       fft->type != convolution->out.type) {
     PC_CUDA(cudaStreamSynchronize(queue.stream)); /* the last job may still use the old plans */
     drop_plans(fft);
-    PC_TRY(make_plans(fft, convolution->fft_size, convolution->out.type, error));
+    paraconv_error why = {""};
+    const paraconv_status status =
+        make_plans(fft, convolution->fft_size, convolution->out.type, &why);
+    PC_TRY(give_up(lane->backend, status, &why, error));
   }
   PC_CUDA(pc_launch_fft_step(&queue, convolution, PC_PACK_WEIGHTS));
   return transform(lane, &queue, convolution, FORWARD, convolution->spectrum, error);

@@ -40,6 +40,23 @@ paraconv_status pc_cuda_count(int32_t *count, paraconv_error *error) {
                  cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status));
 }
 
+/* The runtime has loaded it. */
+static void *open_driver(void) { return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD); }
+
+/* From the driver, as its call tells the MIG instances of a GPU apart. */
+void pc_cuda_uuid(int gpu, char uuid[16]) {
+  void *driver = open_driver();
+  if (!driver)
+    return;
+  int (*get_device)(int *device, int ordinal) = NULL, (*get_uuid)(char *uuid, int device) = NULL;
+  *(void **)&get_device = dlsym(driver, "cuDeviceGet");
+  *(void **)&get_uuid = dlsym(driver, "cuDeviceGetUuid_v2");
+  int device = 0;
+  if (get_device && get_uuid && get_device(&device, gpu) == 0)
+    get_uuid(uuid, device);
+  dlclose(driver);
+}
+
 static paraconv_status enter(pc_gpu *gpu, paraconv_error *error) {
   if (gpu->get_context(&gpu->callers_context) != 0)
     gpu->callers_context = NULL;
@@ -175,6 +192,7 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_DEVICE,
                                        .destroy = destroy,
                                        .begin = begin,
                                        .end = end,
+                                       .check_view = pc_gpu_check_view,
                                        .share = pc_gpu_share,
                                        .allocate = pc_gpu_allocate,
                                        .release = pc_gpu_release,
@@ -203,6 +221,11 @@ static paraconv_status open_device(pc_gpu *gpu, paraconv_error *error) {
                    "No usable GPU: this build has no code for the %s (compute capability %d.%d).",
                    gpu->base.name, properties.major, properties.minor);
   }
+  if (runnable == cudaErrorUnsupportedPtxVersion)
+    return PC_FAIL(error, PARACONV_NO_DEVICE,
+                   "No usable GPU: the driver is too old to compile this build for the %s. Update "
+                   "it, or build with CMAKE_CUDA_ARCHITECTURES=%d%d.",
+                   gpu->base.name, properties.major, properties.minor);
   PC_TRY(pc_cuda_status(runnable, "loading the kernels", error));
   for (int lane = 0; lane < PC_GPU_LANES; lane++) {
     PC_CUDA(cudaStreamCreateWithFlags(&gpu->own[lane], cudaStreamNonBlocking));
@@ -213,7 +236,7 @@ static paraconv_status open_device(pc_gpu *gpu, paraconv_error *error) {
 }
 
 static paraconv_status open_gpu(pc_gpu *gpu, paraconv_error *error) {
-  gpu->driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD); /* the runtime has loaded it */
+  gpu->driver = open_driver();
   if (gpu->driver) {
     *(void **)&gpu->get_context = dlsym(gpu->driver, "cuCtxGetCurrent");
     *(void **)&gpu->set_context = dlsym(gpu->driver, "cuCtxSetCurrent");

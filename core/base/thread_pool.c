@@ -4,10 +4,8 @@
 #include "base/status.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct loop {
   pc_task task;
@@ -33,14 +31,6 @@ struct pc_pool {
   bool closing;
   member members[];
 };
-
-int pc_usable_cores(void) {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0)
-    return CPU_COUNT(&cores);
-  const long online = sysconf(_SC_NPROCESSORS_ONLN);
-  return online > 0 ? (int)online : 1;
-}
 
 static loop *find_work(const pc_pool *pool) {
   loop *open = pool->loops;
@@ -166,5 +156,7 @@ void pc_pool_destroy(pc_pool *pool) {
   pthread_mutex_destroy(&pool->lock);
   free(pool);
 }
+
+void pc_pool_abandon(pc_pool *pool) { free(pool); }
 
 int pc_pool_size(const pc_pool *pool) { return pool->size; }

@@ -10,12 +10,11 @@ typedef struct pc_pool pc_pool;
 typedef paraconv_status (*pc_task)(void *argument, int64_t index, int worker,
                                    paraconv_error *error);
 
-/* The cores that this process may use. */
-int pc_usable_cores(void);
-
 /* `size` counts the caller. Threads start when a loop first has work for them. */
 paraconv_status pc_pool_create(int size, pc_pool **pool, paraconv_error *error);
 void pc_pool_destroy(pc_pool *pool);
+/* Destroys it in a forked child, which has none of its threads. */
+void pc_pool_abandon(pc_pool *pool);
 int pc_pool_size(const pc_pool *pool);
 
 /* Runs indices 0 to count - 1, the first on the calling `worker`, and waits for them. After a

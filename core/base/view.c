@@ -139,29 +139,6 @@ void pc_view_stream(const paraconv_view *from, const paraconv_view *to) {
 #endif
 }
 
-/* The addresses that a view touches, as [first, last). */
-typedef struct address_range {
-  uintptr_t first, last;
-} address_range;
-
-static address_range addresses(const paraconv_view *view) {
-  const int64_t width = paraconv_type_size(view->type);
-  int64_t low = 0, high = 0;
-  for (int axis = 0; axis < 4; axis++) {
-    const int64_t reach = axis < 3 ? (pc_box_size(&view->box, axis) - 1) * view->stride[axis]
-                                   : (view->components - 1) * view->component_stride;
-    low += pc_min(reach, 0);
-    high += pc_max(reach, 0);
-  }
-  return (address_range){(uintptr_t)view->data + (uintptr_t)(low * width),
-                         (uintptr_t)view->data + (uintptr_t)((high + 1) * width)};
-}
-
-bool pc_views_overlap(const paraconv_view *a, const paraconv_view *b) {
-  const address_range first = addresses(a), second = addresses(b);
-  return first.first < second.last && second.first < first.last;
-}
-
 bool pc_views_share(paraconv_view *a, paraconv_view *b) {
   const paraconv_box box = pc_box_intersection(&a->box, &b->box);
   const int64_t first = pc_max(a->first_component, b->first_component);

@@ -23,9 +23,6 @@ int64_t pc_view_bytes(const paraconv_view *view);
 /* Whether it is laid out as paraconv_dense_view would. */
 bool pc_view_is_dense(const paraconv_view *view);
 
-/* Whether they may share memory. Neither is empty. */
-bool pc_views_overlap(const paraconv_view *a, const paraconv_view *b);
-
 /* Copies between host views of the same type, size and number of components. */
 void pc_view_copy(const paraconv_view *from, const paraconv_view *to);
 

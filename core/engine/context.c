@@ -5,6 +5,7 @@
 #include "base/status.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Each may hold 4 MiB of pinned memory, and staging is promised to stay within 512 MiB. */
 enum { MOST_THREADS = 128 };
@@ -50,7 +51,21 @@ void pc_context_stop(pc_workspace *workspace) {
   *workspace = (pc_workspace){0};
 }
 
+/* A forked child has none of the threads, and must not call CUDA, not even to free what it holds.
+ */
+static void notice_fork(paraconv_context *context) {
+  if (context->process == getpid())
+    return;
+  context->process = getpid();
+  context->forked_from_gpu |= context->gpu.backend != NULL;
+  context->gpu = (pc_workspace){0};
+  pc_context_stop(&context->cpu);
+  pc_pool_abandon(context->pool);
+  context->pool = NULL;
+}
+
 static void stop_all(paraconv_context *context) {
+  notice_fork(context);
   pc_context_stop(&context->gpu);
   pc_context_stop(&context->cpu);
   pc_pool_destroy(context->pool);
@@ -63,10 +78,15 @@ static paraconv_status start_threads(paraconv_context *context, paraconv_error *
 }
 
 paraconv_status pc_context_start_cpu(paraconv_context *context, paraconv_error *error) {
+  notice_fork(context);
   PC_TRY(start_threads(context, error));
   if (!context->cpu.backend)
     PC_TRY(pc_cpu_create(context->pool, &context->cpu.backend, error));
-  context->cpu.backend->sharers = (int)pc_max(context->options.placement.ranks_in_host, 1);
+  const paraconv_context_options *options = &context->options;
+  const int64_t all = pc_allowed(&context->limits, PC_BYTES, INT64_MAX);
+  const int64_t part = options->host_memory ? pc_min(options->host_memory, all)
+                                            : all / pc_max(options->placement.ranks_in_host, 1);
+  context->cpu.backend->host = (pc_share){part, all};
   return PARACONV_OK;
 }
 
@@ -79,6 +99,10 @@ paraconv_status pc_context_start_gpu(paraconv_context *context, bool *placed,
   *placed = gpu >= 0;
   if (!*placed)
     return PARACONV_OK;
+  notice_fork(context);
+  if (context->forked_from_gpu)
+    return PC_FAIL(error, PARACONV_NO_DEVICE,
+                   "No usable GPU: this process was forked from one that had started CUDA.");
   PC_TRY(pc_cuda_count(&visible, error));
   PC_TRY(paraconv_place(placement, visible, &gpu, &sharers, error));
   if (context->gpu.backend && context->gpu.backend->gpu != gpu)
@@ -86,12 +110,14 @@ paraconv_status pc_context_start_gpu(paraconv_context *context, bool *placed,
   PC_TRY(start_threads(context, error));
   if (!context->gpu.backend)
     PC_TRY(pc_cuda_create(context->pool, gpu, &context->gpu.backend, error));
-  context->gpu.backend->sharers = sharers;
+  context->gpu.backend->sharers =
+      context->options.gpu_sharers ? context->options.gpu_sharers : sharers;
   return PARACONV_OK;
 }
 
 static paraconv_status take_options(const paraconv_context_options *given,
-                                    paraconv_context_options *options, paraconv_error *error) {
+                                    const pc_host_limits *limits, paraconv_context_options *options,
+                                    paraconv_error *error) {
   *options = (paraconv_context_options){0};
   if (given)
     PC_TRY(pc_read_struct(options, sizeof *options,
@@ -102,14 +128,18 @@ static paraconv_status take_options(const paraconv_context_options *given,
   if (options->threads < 0 || options->memory_limit < 0)
     return PC_FAIL(error, PARACONV_INVALID, "The %s is negative.",
                    options->threads < 0 ? "number of threads" : "memory limit");
-  options->threads =
-      (int32_t)pc_min(options->threads ? options->threads : pc_usable_cores(), MOST_THREADS);
+  if (options->host_memory < 0 || options->gpu_sharers < 0 || options->idle_limit < 0)
+    return PC_FAIL(error, PARACONV_INVALID, "host_memory, gpu_sharers or idle_limit is negative.");
+  int32_t cores[PC_MOST_CORES];
+  if (options->threads == 0)
+    options->threads = (int32_t)pc_allowed(limits, PC_CORES, pc_list_cores(cores));
+  options->threads = (int32_t)pc_min(options->threads, MOST_THREADS);
   int32_t gpu = 0, sharers = 0;
   return paraconv_place(&options->placement, 1, &gpu, &sharers, error);
 }
 
-static bool is_over(const pc_workspace *workspace, int64_t limit) {
-  return limit && pc_held_bytes(workspace) > limit;
+static bool is_over(const pc_workspace *workspace, int64_t limit, int64_t idle_limit) {
+  return limit && pc_held_bytes(workspace) - limit > idle_limit;
 }
 
 paraconv_status paraconv_context_configure(paraconv_context *context,
@@ -119,12 +149,15 @@ paraconv_status paraconv_context_configure(paraconv_context *context,
   if (!context)
     return PC_FAIL(error, PARACONV_INVALID, "The context is NULL.");
   paraconv_context_options next;
-  PC_TRY(take_options(options, &next, error));
+  PC_TRY(take_options(options, &context->limits, &next, error));
+  notice_fork(context);
   if (next.threads != context->options.threads)
     stop_all(context);
-  if (next.device == PARACONV_DEVICE_CPU || is_over(&context->gpu, next.memory_limit))
+  if (next.device == PARACONV_DEVICE_CPU ||
+      is_over(&context->gpu, next.memory_limit, next.idle_limit))
     pc_context_stop(&context->gpu);
-  if (next.device == PARACONV_DEVICE_GPU || is_over(&context->cpu, next.memory_limit))
+  if ((next.device == PARACONV_DEVICE_GPU && next.device != context->options.device) ||
+      is_over(&context->cpu, next.memory_limit, 0))
     pc_context_stop(&context->cpu);
   context->options = next;
   return PARACONV_OK;
@@ -137,11 +170,15 @@ paraconv_status paraconv_context_create(const paraconv_context_options *options,
     return PC_FAIL(error, PARACONV_INVALID, "The place for the context is NULL.");
   *context = NULL;
   paraconv_context_options first;
-  PC_TRY(take_options(options, &first, error));
+  pc_host_limits limits;
+  pc_read_host_limits(&limits);
+  PC_TRY(take_options(options, &limits, &first, error));
   *context = calloc(1, sizeof **context);
   if (!*context)
     return PC_NO_MEMORY(error, "the context");
   (*context)->options = first;
+  (*context)->limits = limits;
+  (*context)->process = getpid();
   return PARACONV_OK;
 }
 
@@ -150,6 +187,7 @@ paraconv_status paraconv_context_keep_only(paraconv_context *context, const uint
   pc_clear_message(error);
   if (!context || count < 0 || (count > 0 && !versions))
     return PC_FAIL(error, PARACONV_INVALID, "The context or the list of versions is NULL.");
+  notice_fork(context);
   pc_backend *backend = context->gpu.backend;
   if (!backend || pc_kept_bytes(&context->gpu) == 0)
     return PARACONV_OK;

@@ -2,10 +2,16 @@
 #ifndef PARACONV_CONTEXT_H
 #define PARACONV_CONTEXT_H
 
+#include "base/host_limits.h"
 #include "engine/workspace.h"
+
+#include <sys/types.h>
 
 struct paraconv_context {
   paraconv_context_options options; /* defaults resolved */
+  pc_host_limits limits;            /* as they were when it was made */
+  pid_t process;                    /* that owns the threads and the GPU's state */
+  bool forked_from_gpu;
   pc_pool *pool;
   pc_workspace cpu, gpu;
 };

@@ -23,6 +23,23 @@ bool pc_gains_from_gpu(const paraconv_plan *plan) {
          work * (double)pc_box_volume(&plan->output_domain) >= LEAST_GPU_WORK;
 }
 
+/* A failure of the FFT's library says nothing of the device, nor of the next job. */
+static paraconv_status run_in(pc_workspace *workspace, const paraconv_context_options *options,
+                              pc_job *job, bool reported, paraconv_report *report,
+                              paraconv_error *error) {
+  workspace->idle_limit = options->idle_limit;
+  workspace->keeps_old_versions = options->keep_old_versions;
+  char *fft_failure = workspace->backend->fft_failure;
+  paraconv_status status =
+      pc_run_job(workspace, options->memory_limit, job, reported, report, error);
+  if (fft_failure[0] && status != PARACONV_CANCELLED) {
+    pc_clear_message(error);
+    status = pc_run_job(workspace, options->memory_limit, job, reported, report, error);
+  }
+  fft_failure[0] = '\0';
+  return status;
+}
+
 /* Gives PARACONV_NO_DEVICE with the reason, and sets `excused`, where the CPU is meant to run. */
 static paraconv_status try_gpu(paraconv_context *context, pc_job *job, bool reported,
                                paraconv_report *report, bool *excused, paraconv_error *error) {
@@ -38,7 +55,7 @@ static paraconv_status try_gpu(paraconv_context *context, pc_job *job, bool repo
     return PC_FAIL(error, PARACONV_NO_DEVICE, "This rank is past the GPU ranks of its host.");
   *excused = false;
   if (status == PARACONV_OK)
-    status = pc_run_job(&context->gpu, context->options.memory_limit, job, reported, report, error);
+    status = run_in(&context->gpu, &context->options, job, reported, report, error);
   if (status == PARACONV_DEVICE_ERROR || status == PARACONV_OUT_OF_MEMORY)
     pc_context_stop(&context->gpu);
   return status;
@@ -61,7 +78,7 @@ static paraconv_status run_somewhere(paraconv_context *context, pc_job *job, boo
   report->gpu_failed = failed;
   pc_add_note(report->notes, sizeof report->notes, why.message);
   PC_TRY(pc_context_start_cpu(context, error));
-  return pc_run_job(&context->cpu, context->options.memory_limit, job, reported, report, error);
+  return run_in(&context->cpu, &context->options, job, reported, report, error);
 }
 
 static double now(void) {

@@ -1,6 +1,7 @@
 /* A job, checked against its plan and put into the engine's terms. */
 #include "engine/job.h"
 
+#include "base/overlap.h"
 #include "base/status.h"
 #include "base/view.h"
 #include "engine/shorthand.h"
@@ -95,12 +96,14 @@ static paraconv_status take_output(pc_job *job, const paraconv_output *output,
                    "The view of the %s must cover the output box, with %" PRId64 " components.",
                    field->name, field->components);
   PC_TRY(check_view(view, field, error));
-  bool repeats = field->components > 1 && view->component_stride == 0;
-  for (int axis = 0; axis < 3; axis++)
-    repeats |= pc_box_size(&job->given.box, axis) > 1 && view->stride[axis] == 0;
-  if (repeats)
-    return PC_FAIL(error, PARACONV_INVALID, "The view of the %s has a stride of 0.", field->name);
   const paraconv_view part = pc_view_crop(view, &job->given.box);
+  if (pc_view_overlaps_itself(&part))
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "The strides of the %s put two of its values in one place.", field->name);
+  for (pc_id other = 0; other < PC_MOST_FIELDS; other++)
+    if (job->outputs[other].data && pc_views_overlap(&part, &job->outputs[other]))
+      return PC_FAIL(error, PARACONV_INVALID, "The %s overlaps the %s in memory.", field->name,
+                     job->plan->program.fields[other].name);
   job->outputs[id] = to_engine(job, &part);
   job->wanted |= UINT32_C(1) << id;
   job->any_integers |= !pc_is_real(field->type);

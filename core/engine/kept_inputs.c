@@ -33,6 +33,7 @@ static paraconv_status drop(pc_workspace *workspace, pc_kept_input *slot, paraco
 paraconv_status pc_kept_only(pc_workspace *workspace, const uint64_t *versions, int64_t count,
                              paraconv_error *error) {
   paraconv_status status = PARACONV_OK;
+  workspace->round_start = workspace->clock;
   FOR_EACH_SLOT(workspace) {
     bool listed = false;
     for (int64_t i = 0; i < count; i++)
@@ -85,29 +86,53 @@ static bool is_attached(pc_job *job, const pc_kept_input *slot) {
   return false;
 }
 
-/* Evicts copies that this job does not use until `bytes` more fit. Gives a free slot, or NULL. */
-static paraconv_status make_room(pc_workspace *workspace, pc_job *job, int64_t bytes, int64_t room,
-                                 pc_kept_input **free_slot, paraconv_error *error) {
-  *free_slot = NULL;
+int64_t pc_kept_charge(const pc_workspace *workspace, pc_job *job, pc_kept_room room) {
+  int64_t idle = 0;
+  for (const pc_kept_input *slot = workspace->kept;
+       room.spare && slot < workspace->kept + PC_MOST_KEPT; slot++)
+    idle += slot->copy.data && !is_attached(job, slot) ? pc_view_bytes(&slot->copy) : 0;
+  return pc_kept_bytes(workspace) - pc_min(idle, room.spare);
+}
+
+/* The oldest copy of earlier rounds goes first, and then the newest of this one. A round that does
+ * not fit would otherwise evict each of its inputs just before it comes again. */
+static pc_kept_input *next_to_go(pc_workspace *workspace, pc_job *job) {
+  pc_kept_input *oldest = NULL, *newest = NULL;
   FOR_EACH_SLOT(workspace) {
-    if (!slot->copy.data)
-      *free_slot = slot;
+    if (!slot->copy.data || is_attached(job, slot))
+      continue;
+    oldest = oldest && oldest->used < slot->used ? oldest : slot;
+    newest = newest && newest->used > slot->used ? newest : slot;
   }
-  FOR_EACH_SLOT(workspace) {
-    if (*free_slot && pc_kept_bytes(workspace) + bytes <= room)
-      break;
-    if (slot->copy.data && !is_attached(job, slot)) {
-      PC_TRY(drop(workspace, slot, error));
-      *free_slot = slot;
-    }
-  }
-  if (pc_kept_bytes(workspace) + bytes > room)
-    *free_slot = NULL;
+  return oldest && oldest->used <= workspace->round_start ? oldest : newest;
+}
+
+/* Beside the copies that this job uses. */
+static bool could_fit(const pc_workspace *workspace, pc_job *job, const paraconv_view *copy,
+                      pc_kept_room room) {
+  room.spare = INT64_MAX;
+  return pc_kept_charge(workspace, job, room) + pc_view_bytes(copy) <= room.bytes;
+}
+
+/* Evicts copies that this job does not use until `bytes` more fit. */
+static paraconv_status make_room(pc_workspace *workspace, pc_job *job, int64_t bytes,
+                                 pc_kept_room room, paraconv_error *error) {
+  for (pc_kept_input *slot = NULL; pc_kept_charge(workspace, job, room) + bytes > room.bytes &&
+                                   (slot = next_to_go(workspace, job));)
+    PC_TRY(drop(workspace, slot, error));
   return PARACONV_OK;
 }
 
+static pc_kept_input *slot_to_fill(pc_workspace *workspace, pc_job *job) {
+  FOR_EACH_SLOT(workspace) {
+    if (!slot->copy.data)
+      return slot;
+  }
+  return next_to_go(workspace, job);
+}
+
 static paraconv_status start_copy(pc_workspace *workspace, pc_job *job, const pc_sources *input,
-                                  const paraconv_box *need, pc_source *source, int64_t room,
+                                  const paraconv_box *need, pc_source *source, pc_kept_room room,
                                   paraconv_error *error) {
   const paraconv_view *view = &source->view;
   const paraconv_box box = pc_box_intersection(&view->box, need);
@@ -115,22 +140,24 @@ static paraconv_status start_copy(pc_workspace *workspace, pc_job *job, const pc
   if (2 * pc_box_volume(&box) < pc_box_volume(&view->box) || is_hidden(input, source, &box))
     return PARACONV_OK;
   paraconv_view copy = paraconv_dense_view(NULL, view->type, box, view->components);
-  copy.memory = PARACONV_MEMORY_DEVICE;
+  copy.memory = workspace->backend->table->memory;
   copy.first_component = view->first_component;
-  pc_kept_input *slot = NULL;
-  if (pc_view_bytes(&copy) <= room)
-    PC_TRY(make_room(workspace, job, pc_view_bytes(&copy), room, &slot, error));
+  if (!could_fit(workspace, job, &copy, room))
+    return PARACONV_OK;
+  PC_TRY(make_room(workspace, job, pc_view_bytes(&copy), room, error));
+  pc_kept_input *slot = slot_to_fill(workspace, job);
   if (!slot)
     return PARACONV_OK;
+  PC_TRY(drop(workspace, slot, error));
   PC_TRY(workspace->backend->table->allocate(workspace->backend, pc_view_bytes(&copy), &copy.data,
                                              error));
-  *slot = (pc_kept_input){*view, copy, false};
+  *slot = (pc_kept_input){*view, copy, false, ++workspace->clock};
   source->kept = copy;
   source->filling = true;
   return PARACONV_OK;
 }
 
-static const pc_kept_input *find(pc_workspace *workspace, const paraconv_view *view) {
+static pc_kept_input *find(pc_workspace *workspace, const paraconv_view *view) {
   FOR_EACH_SLOT(workspace) {
     if (slot->copy.data && same_input(&slot->source, view))
       return slot;
@@ -138,22 +165,30 @@ static const pc_kept_input *find(pc_workspace *workspace, const paraconv_view *v
   return NULL;
 }
 
-paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, const pc_program *program,
-                               int64_t room, paraconv_error *error) {
-  if (pc_kept_bytes(workspace) > room)
-    PC_TRY(pc_kept_only(workspace, NULL, 0, error));
-  FOR_EACH_SOURCE(job) {
-    if (!is_versioned(&source->view))
-      continue;
-    FOR_EACH_SLOT(workspace) {
-      if (slot->source.data == source->view.data && slot->source.version != source->view.version &&
-          !is_attached(job, slot))
-        PC_TRY(drop(workspace, slot, error));
-    }
-    const pc_kept_input *slot = find(workspace, &source->view);
-    if (slot)
-      source->kept = slot->copy;
+static paraconv_status attach_copy(pc_workspace *workspace, pc_job *job, pc_source *source,
+                                   pc_kept_room room, paraconv_error *error) {
+  FOR_EACH_SLOT(workspace) {
+    if (slot->source.data == source->view.data && slot->source.version != source->view.version &&
+        !workspace->keeps_old_versions && !is_attached(job, slot))
+      PC_TRY(drop(workspace, slot, error));
   }
+  pc_kept_input *slot = find(workspace, &source->view);
+  if (!slot)
+    return PARACONV_OK;
+  if (!is_attached(job, slot) && !could_fit(workspace, job, &slot->copy, room))
+    return drop(workspace, slot, error);
+  source->kept = slot->copy;
+  slot->used = ++workspace->clock;
+  return PARACONV_OK;
+}
+
+paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, const pc_program *program,
+                               pc_kept_room room, paraconv_error *error) {
+  FOR_EACH_SOURCE(job) {
+    if (is_versioned(&source->view))
+      PC_TRY(attach_copy(workspace, job, source, room, error));
+  }
+  PC_TRY(make_room(workspace, job, 0, room, error));
   pc_regions regions;
   pc_find_regions(program, &job->plan->lattice, &job->box, PC_UNFOLDED, &regions);
   FOR_EACH_SOURCE(job) {

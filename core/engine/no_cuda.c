@@ -9,6 +9,8 @@ paraconv_status pc_cuda_count(int32_t *count, paraconv_error *error) {
   return PC_FAIL(error, PARACONV_NO_DEVICE, "No usable GPU: ParaConv was built without CUDA.");
 }
 
+void pc_cuda_uuid(int gpu, char uuid[16]) { (void)gpu, (void)uuid; }
+
 paraconv_status pc_cuda_create(pc_pool *pool, int gpu, pc_backend **backend,
                                paraconv_error *error) {
   (void)pool;

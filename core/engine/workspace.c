@@ -51,7 +51,7 @@ static bool make_do_with(const pc_workspace *workspace, int64_t bytes, pc_run *r
   return true;
 }
 
-static paraconv_status fail_too_small(const pc_run *run, int64_t limit, int64_t share,
+static paraconv_status fail_too_small(const pc_run *run, int64_t limit, int64_t budget,
                                       paraconv_error *error) {
   const int64_t least = run->tiles.bytes;
   if (limit && limit < least)
@@ -63,20 +63,23 @@ static paraconv_status fail_too_small(const pc_run *run, int64_t limit, int64_t 
   return PC_FAIL(error, PARACONV_OUT_OF_MEMORY,
                  "Out of memory: one tile of this kernel needs %" PRId64 " MiB, and %" PRId64
                  " MiB are available.",
-                 pc_ceil_div(least, MIB), share / MIB);
+                 pc_ceil_div(least, MIB), budget / MIB);
 }
 
 /* One try within the share as it stands. Kept inputs leave a quarter of the budget to the tiles. */
 static paraconv_status reserve(pc_workspace *workspace, pc_job *job, int64_t limit, bool keep,
                                pc_run *run, paraconv_error *error) {
   const pc_backend_table *table = workspace->backend->table;
-  const int64_t budget = limit ? pc_min(limit, workspace->share) : workspace->share;
+  const pc_share *share = &workspace->share;
+  const int64_t budget = limit ? pc_min(limit, share->most) : share->fair;
+  const pc_kept_room kept = {keep ? budget / 4 * 3 : 0,
+                             pc_min(workspace->idle_limit, pc_max(share->fair - budget, 0))};
   pc_kept_detach(job);
   if (table->keeps_inputs)
-    PC_TRY(pc_kept_attach(workspace, job, run->program, keep ? budget / 4 * 3 : 0, error));
-  const int64_t room = budget - pc_kept_bytes(workspace);
+    PC_TRY(pc_kept_attach(workspace, job, run->program, kept, error));
+  const int64_t room = budget - pc_kept_charge(workspace, job, kept);
   if (!plan_within(workspace, budget, run) || !make_do_with(workspace, room, run))
-    return fail_too_small(run, limit, workspace->share, error);
+    return fail_too_small(run, limit, budget, error);
   if (table->modest_bytes && !limit)
     for (int64_t modest = table->modest_bytes; !make_do_with(workspace, modest, run);)
       modest *= 2;
@@ -91,7 +94,7 @@ static paraconv_status reserve(pc_workspace *workspace, pc_job *job, int64_t lim
 }
 
 /* Others may take memory at any moment, so a failed allocation is answered by giving up the kept
- * inputs, and then by ever smaller tiles. */
+ * inputs, then those of other jobs, and then by ever smaller tiles. */
 static paraconv_status reserve_what_there_is(pc_workspace *workspace, pc_job *job, int64_t limit,
                                              pc_run *run, paraconv_error *error) {
   pc_backend *backend = workspace->backend;
@@ -100,8 +103,12 @@ static paraconv_status reserve_what_there_is(pc_workspace *workspace, pc_job *jo
   if (status != PARACONV_OUT_OF_MEMORY && status != PARACONV_LIMIT)
     return status;
   while ((status = reserve(workspace, job, limit, false, run, error)) == PARACONV_OUT_OF_MEMORY) {
-    workspace->share = run->tiles.bytes / 2;
-    if (!plan_within(workspace, workspace->share, run))
+    if (workspace->idle_limit) {
+      workspace->idle_limit = 0;
+      continue;
+    }
+    workspace->share = (pc_share){run->tiles.bytes / 2, run->tiles.bytes / 2};
+    if (!plan_within(workspace, workspace->share.most, run))
       return status;
   }
   if (status == PARACONV_OK)
@@ -163,8 +170,20 @@ static paraconv_status transform_weights(pc_workspace *workspace, pc_tile *tile,
   return PARACONV_OK;
 }
 
+static paraconv_status check_views(pc_backend *backend, const pc_job *job, paraconv_error *error) {
+  for (pc_id id = 0; id < PC_MOST_FIELDS && backend->table->check_view; id++) {
+    const char *name = job->plan->program.fields[id].name;
+    for (int64_t i = 0; i < job->inputs[id].count; i++)
+      PC_TRY(backend->table->check_view(backend, &job->inputs[id].sources[i].view, name, error));
+    if (job->outputs[id].data)
+      PC_TRY(backend->table->check_view(backend, &job->outputs[id], name, error));
+  }
+  return PARACONV_OK;
+}
+
 paraconv_status pc_workspace_prepare(pc_workspace *workspace, pc_job *job, int64_t limit,
                                      pc_run *run, paraconv_error *error) {
+  PC_TRY(check_views(workspace->backend, job, error));
   if (!fits_as_it_is(workspace, job, limit, run))
     PC_TRY(reserve_what_there_is(workspace, job, limit, run, error));
   run->memory = workspace->memory;

@@ -9,11 +9,12 @@ enum { PC_MOST_KEPT = 64 };
 typedef struct pc_kept_input {
   paraconv_view source, copy; /* the slot is free if the copy's data is NULL */
   bool filled;
+  int64_t used; /* when, by the workspace's clock */
 } pc_kept_input;
 
 typedef struct pc_workspace {
   pc_backend *backend;
-  int64_t share; /* as last asked */
+  pc_share share; /* as last asked */
   char *memory;
   int64_t bytes;
 
@@ -23,6 +24,9 @@ typedef struct pc_workspace {
   int64_t spectrum_key[8]; /* FFT size, taps, type and offset; zeros for none */
 
   pc_kept_input kept[PC_MOST_KEPT];
+  int64_t clock, round_start; /* a round of jobs starts with pc_kept_only */
+  int64_t idle_limit;         /* these two are the context's options */
+  bool keeps_old_versions;
 } pc_workspace;
 
 /* All of these happen between the back end's begin and end. */
@@ -41,10 +45,17 @@ static inline int64_t pc_held_bytes(const pc_workspace *workspace) {
   return workspace->bytes + pc_kept_bytes(workspace);
 }
 
-/* Points the job's versioned host views at their copies, and makes new ones while all fit `room`.
- */
+/* Bytes for kept inputs. Those that the job does not use may take `spare` besides. */
+typedef struct pc_kept_room {
+  int64_t bytes, spare;
+} pc_kept_room;
+
+/* What the kept inputs take of the room's `bytes`. */
+int64_t pc_kept_charge(const pc_workspace *workspace, pc_job *job, pc_kept_room room);
+
+/* Points the job's versioned host views at their copies, and makes new ones while all fit. */
 paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, const pc_program *program,
-                               int64_t room, paraconv_error *error);
+                               pc_kept_room room, paraconv_error *error);
 void pc_kept_detach(pc_job *job);
 
 /* After a job: its new copies are whole if it `succeeded`, and are freed if not. */

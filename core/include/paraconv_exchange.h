@@ -60,7 +60,8 @@ typedef struct paraconv_process {
 } paraconv_process;
 
 /* Sets the placement's rank_in_host and ranks_in_host for `rank`, keeping its two limits, and gives
- * the rank's share of the cores, at least 1. Ranks that see different GPUs do not share one. */
+ * the rank's share of the cores, at least 1. Only ranks that see the same GPUs are counted, so
+ * where those differ, also set the context's host_memory. paraconv_place_ranks does. */
 PARACONV_API paraconv_status paraconv_share_host(const paraconv_process *processes, int32_t count,
                                                  int32_t rank, paraconv_placement *placement,
                                                  int32_t *threads, paraconv_error *error);
@@ -104,8 +105,9 @@ PARACONV_API paraconv_status paraconv_gather(const paraconv_transport *transport
                                              paraconv_error *error);
 PARACONV_API void paraconv_gather_free(void *all);
 
-/* paraconv_share_host among the transport's ranks. It sets `threads` only if that is 0 and another
- * rank may use the same cores. */
+/* paraconv_share_host among the transport's ranks, within their cgroups' limits. It also sets
+ * `host_memory`, and `gpu_sharers` by the GPUs' UUIDs, which starts the CUDA driver on ranks that
+ * may use one. It sets `threads` only if that is 0 and the rank does not get all its cores. */
 PARACONV_API paraconv_status paraconv_place_ranks(const paraconv_transport *transport,
                                                   paraconv_context_options *options,
                                                   paraconv_error *error);

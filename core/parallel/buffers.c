@@ -18,6 +18,8 @@ static paraconv_status on_device(paraconv_context *context, void *stream, action
   pc_backend *backend = context->gpu.backend;
   const pc_backend_table *table = backend->table;
   paraconv_status status = table->begin(backend, true, stream, error);
+  if (status == PARACONV_OK && what == COPY) /* halos are packed before the job checks its views */
+    status = table->check_view(backend, from, "field", error);
   if (status == PARACONV_OK)
     status = what == ALLOCATE  ? table->allocate(backend, pc_view_bytes(to), &to->data, error)
              : what == RELEASE ? table->release(backend, to->data, error)

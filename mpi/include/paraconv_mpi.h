@@ -13,8 +13,9 @@ extern "C" {
 
 typedef struct paraconv_mpi_context paraconv_mpi_context;
 
-/* `options` may be NULL. The ranks of a host share its GPUs and cores, so the placement's
- * rank_in_host and ranks_in_host are not read. Messages go over a duplicate of `communicator`. */
+/* `options` may be NULL. The ranks of a host share its GPUs, cores and memory, so
+ * rank_in_host, ranks_in_host, host_memory and gpu_sharers are not read. Messages go over a
+ * duplicate of `communicator`. */
 PARACONV_API paraconv_status paraconv_mpi_context_create(MPI_Comm communicator,
                                                          const paraconv_context_options *options,
                                                          paraconv_mpi_context **context,

@@ -1,10 +1,12 @@
-/* Cancelling, long use, several threads, and a field past 2^31 samples. */
+/* Cancelling, long use, several threads, forks, and a field past 2^31 samples. */
 #include "device.h"
 #include "random_problem.h"
 #include "reference.h"
 
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 typedef struct progress_log {
   pthread_t thread;
@@ -142,6 +144,78 @@ static void check_device_stays(int64_t has_device) {
 
 GPU_TEST_CASES(load, the_callers_current_device_stays, 2) {
   run_in_threads(check_device_stays, number, 1);
+}
+
+static paraconv_context *context_with(paraconv_context_options options) {
+  paraconv_context *context = new_context(back_end(), 0);
+  options.struct_size = sizeof options;
+  CHECK_OK(paraconv_context_configure(context, &options, LAST_ERROR));
+  return context;
+}
+
+TEST(load, a_memory_limit_may_pass_the_fair_share) {
+  problem *p = new_problem(128, 128, 128);
+  random_values(p);
+  paraconv_context_options crowded = {
+      .device = back_end(), .threads = 2, .host_memory = 2 << 20, .gpu_sharers = 100000};
+  const outcome fair = run_problem(p, &(setup){.context = context_with(crowded)});
+  crowded.memory_limit = 64 << 20;
+  const outcome more = run_problem(p, &(setup){.context = context_with(crowded)});
+  CHECK(fair.report.memory_used <= 2 << 20 && more.report.memory_used > 2 << 20);
+  check_same_bits(p, &fair, &more);
+}
+
+static struct {
+  problem *p;
+  setup how;
+  outcome got;
+} parent;
+
+/* Case 0 only destroys the context. The others first use it, each through another call. */
+static void use_in_child(int64_t number) {
+  const paraconv_context_options other = {sizeof other, PARACONV_DEVICE_CPU, .threads = 3};
+  if (number == 2)
+    CHECK_OK(paraconv_context_keep_only(parent.how.context, NULL, 0, LAST_ERROR));
+  if (number == 3)
+    CHECK_OK(paraconv_context_configure(parent.how.context, &other, LAST_ERROR));
+  if (number > 0) {
+    const outcome got = run_problem(parent.p, &parent.how);
+    CHECK(got.report.gpu == -1 && (number == 3 || !on_gpu() || strstr(got.report.notes, "fork")));
+    for (int64_t i = 0; i < value_count(parent.p); i++)
+      CHECK(fabs(got.values[RESULT][i] - 3) < 1e-4);
+  }
+  paraconv_context_destroy(parent.how.context);
+}
+
+static void *work_and_exit(void *argument) {
+  work(argument);
+  _exit(!((worker *)argument)->passed);
+}
+
+TEST_CASES(load, a_forked_child_may_use_and_destroy_a_context, 4) {
+  enum { HUNG_SECONDS = 120 };
+  parent.p = new_problem(160, 160, 100); /* enough for Automatic to take the GPU */
+  parent.p->input = SCRATCH(double, value_count(parent.p));
+  for (int64_t i = 0; i < value_count(parent.p); i++)
+    parent.p->input[i] = 3;
+  const paraconv_context_options options = {
+      .device = on_gpu() ? PARACONV_DEVICE_AUTOMATIC : PARACONV_DEVICE_CPU, .threads = 4};
+  parent.how = (setup){.context = context_with(options), .keep_input = true};
+  parent.got = run_problem(parent.p, &parent.how);
+  CHECK((parent.got.report.gpu >= 0) == on_gpu());
+  const pid_t child = fork();
+  if (child == 0) { /* on a new thread, whose case holds nothing of the parent's */
+    worker w = {.body = use_in_child, .number = number};
+    alarm(HUNG_SECONDS);
+    if (pthread_create(&w.thread, NULL, work_and_exit, &w) == 0)
+      pthread_join(w.thread, NULL);
+    _exit(1);
+  }
+  int status = -1;
+  CHECK(child > 0 && waitpid(child, &status, 0) == child);
+  CHECK_THAT(status == 0, "the child ended with status %d", status);
+  const outcome again = run_problem(parent.p, &parent.how);
+  check_same_bits(parent.p, &parent.got, &again);
 }
 
 /* Takes 4.4 GB. The kernel shifts the field by one sample on every axis, and the values have a

@@ -1,4 +1,5 @@
 /* Bad arguments and sizes past the limits get a status and a message that names the cause. */
+#include "device.h"
 #include "random_problem.h"
 
 static problem *p;
@@ -135,6 +136,9 @@ TEST(refusals, context_options_that_mean_nothing) {
       {.device = 3},
       {.threads = -1},
       {.memory_limit = -1},
+      {.host_memory = -1},
+      {.gpu_sharers = -1},
+      {.idle_limit = -1},
       {.placement = {.rank_in_host = -1}},
       {.placement = {.rank_in_host = 2, .ranks_in_host = 2}},
   };
@@ -219,12 +223,47 @@ TEST(refusals, jobs_that_do_not_fit_their_plan) {
   JOB_GIVES(job.result.box.begin[1]++, INVALID, "result");
   JOB_GIVES(job.result.stride[1] = 0, INVALID, "stride");
   JOB_GIVES(job.result.data = source.data, INVALID, "overlap");
+  JOB_GIVES(job.result.stride[1] = 14, INVALID, "one place");
+  JOB_GIVES(job.result.component_stride = 2, INVALID, "one place");
+  JOB_GIVES(job.residual = job.result, INVALID, "residual overlaps the result");
   JOB_GIVES(job.stress = job.result, INVALID, "stress");
   JOB_GIVES(job.box.end[1] = 0, OK, "");
   JOB_GIVES((void)0, OK, "");
   p->plan.weighted = 1;
   CHECK_OK(make_plan(p, &plan));
   JOB_GIVES((void)0, INVALID, "weight");
+}
+
+/* Records of input, result and residual. On the GPU, case 1 has them in device memory. */
+TEST_CASES(refusals, do_not_reach_fields_that_are_interleaved_but_apart, 2) {
+  enum { X = 40, Y = 9, Z = 5, COUNT = X * Y * Z };
+  p = new_problem(X, Y, Z);
+  p->residual = true;
+  random_values(p);
+  const outcome apart = run_problem(p, NULL);
+  float *records = SCRATCH(float, 3 * COUNT), *data = records;
+  for (int64_t i = 0; i < COUNT; i++)
+    records[3 * i] = (float)p->input[i];
+  source = paraconv_dense_view(NULL, PARACONV_FLOAT32, p->plan.domain, 3);
+  source.components = 1;
+  job = (paraconv_job){sizeof job, p->plan.domain, .input = {&source, 1}};
+  if (number && on_gpu()) {
+    source.memory = PARACONV_MEMORY_DEVICE;
+    job.stream = device_stream();
+    device_copy(data = device_allocate(12 * COUNT), records, 12 * COUNT, job.stream);
+  }
+  job.result = job.residual = source;
+  source.data = data, job.result.data = data + 1, job.residual.data = data + 2;
+  paraconv_plan *plan = NULL;
+  CHECK_OK(make_plan(p, &plan));
+  CHECK_OK(paraconv_execute(new_context(back_end(), 0), plan, &job, NULL, LAST_ERROR));
+  if (data != records) {
+    device_copy(records, data, 12 * COUNT, job.stream);
+    device_wait(job.stream);
+  }
+  for (int64_t i = 0; i < COUNT; i++)
+    CHECK(records[3 * i] == p->input[i] && records[3 * i + 1] == apart.values[RESULT][i] &&
+          records[3 * i + 2] == apart.values[RESIDUAL][i]);
 }
 
 /* ctest hides every GPU from this group. */

@@ -3,10 +3,10 @@
 #include "grid.h"
 #include "plans.h"
 
-static paraconv_status ample(pc_backend *backend, int64_t held, int64_t *bytes,
+static paraconv_status ample(pc_backend *backend, int64_t held, pc_share *bytes,
                              paraconv_error *error) {
   (void)backend, (void)held, (void)error;
-  *bytes = INT64_C(16) << 30;
+  bytes->fair = bytes->most = INT64_C(16) << 30;
   return PARACONV_OK;
 }
 

@@ -1,14 +1,16 @@
-/* What the library calls in place of the CUDA runtime.
+/* What the library calls in place of the CUDA runtime, and of the libraries that it loads.
  *
  * No call of the runtime takes a floating-point argument, so on x86-64 and AArch64 one wrapper that
  * hands on twelve machine words serves them all. That is why CUDA's header is not included. */
 #include "seam.h"
 
+#include <dlfcn.h>
 #include <stddef.h>
 #include <string.h>
 
 /* CUDA's own numbers. */
 enum { SUCCESS = 0, NO_MEMORY = 2, LAUNCH_FAILURE = 719, POOLS_SUPPORTED = 115 };
+enum { PAGEABLE_ACCESS = 88, ON_DEVICE = 2, CUFFT_INTERNAL_ERROR = 5 };
 
 typedef uintptr_t word;
 #define WORDS(T) T a, T b, T c, T d, T e, T f, T g, T h, T i, T j, T k, T l
@@ -28,10 +30,21 @@ static void pretend(const char *name, const word *w) {
     *(size_t *)w[0] = (size_t)(wanted->device_bytes - ledger_bytes(DEVICE_MEMORY));
   if (is(name, "DeviceGetAttribute") && (int)w[1] == POOLS_SUPPORTED && wanted->no_memory_pools)
     *(int *)w[0] = 0;
+  if (is(name, "DeviceGetAttribute") && (int)w[1] == PAGEABLE_ACCESS && wanted->no_pageable_access)
+    *(int *)w[0] = 0;
+  if (is(name, "RuntimeGetVersion") && wanted->runtime_version)
+    *(int *)w[0] = wanted->runtime_version;
+  /* The attributes start with the kind of memory and the device. */
+  if (is(name, "PointerGetAttributes") && wanted->memory_on_next_gpu && *(int *)w[0] == ON_DEVICE)
+    ((int *)w[0])[1]++;
 }
 
 static int call_for_real(const char *name, cuda_function real, const word *w) {
   const faults *wanted = seam_faults();
+  if (seam_machine && is(name, "GetDeviceCount")) {
+    *(int *)w[0] = seam_machine->gpus ? (int)strlen(seam_machine->gpus) : 0;
+    return SUCCESS;
+  }
   if (allocates_on_device(name) && wanted->device_bytes &&
       ledger_bytes(DEVICE_MEMORY) + (int64_t)w[1] > wanted->device_bytes)
     return NO_MEMORY;
@@ -74,3 +87,36 @@ __attribute__((unused)) static int intercept(const char *name, cuda_function rea
     return intercept(#name, name, (word[]){a, b, c, d, e, f, g, h, i, j, k, l}); \
   }
 #include "cuda_calls.inc"
+
+static _Thread_local const char *first_cufft;
+
+const char *seam_first_cufft(void) {
+  const char *name = first_cufft;
+  first_cufft = NULL;
+  return name;
+}
+
+void *seam_dlopen(const char *name, int flags) {
+  if (seam_machine)
+    return dlopen(NULL, RTLD_LAZY);
+  if (!first_cufft && is(name, "cufft"))
+    first_cufft = name;
+  return dlopen(seam_faults()->no_cufft && is(name, "cufft") ? "libnot-installed.so" : name, flags);
+}
+
+static cuda_function real_cufft;
+
+__attribute__((no_sanitize("address"))) static int call_cufft(WORDS(word)) {
+  return seam_faults()->failing_cufft ? CUFFT_INTERNAL_ERROR
+                                      : real_cufft(a, b, c, d, e, f, g, h, i, j, k, l);
+}
+
+void *seam_dlsym(void *library, const char *name) {
+  const char *failing = seam_faults()->failing_cufft;
+  if (seam_machine)
+    return seam_driver_call(name);
+  if (!failing || strcmp(name, failing) != 0)
+    return dlsym(library, name);
+  *(void **)&real_cufft = dlsym(library, name);
+  return (void *)call_cufft;
+}

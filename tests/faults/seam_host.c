@@ -1,11 +1,9 @@
 /* What the library calls in place of the C library's allocators. */
 #include "seam.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 static bool is_refused(const char *name, size_t bytes) {
   const int64_t largest = seam_faults()->largest_block;
@@ -49,9 +47,4 @@ int seam_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, voi
   return seam_fails(ALLOCATION, "pthread_create")
              ? EAGAIN
              : pthread_create(thread, attributes, run, argument);
-}
-
-void *seam_dlopen(const char *name, int flags) {
-  const bool hidden = seam_faults()->no_cufft && strstr(name, "cufft");
-  return dlopen(hidden ? "libnot-installed.so" : name, flags);
 }

@@ -1,4 +1,5 @@
 /* CUDA calls that fail, and machines that are not the one at hand. */
+#include "device.h"
 #include "random_problem.h"
 #include "reference.h"
 #include "trial.h"
@@ -80,4 +81,59 @@ GPU_TEST_CASES(cuda, a_device_without_memory_pools_works_and_says_so, 2) {
 GPU_TEST_CASES(cuda, without_cufft_the_direct_kernel_runs_and_says_so, 1) {
   const outcome got = check_trial_under(FFT_TRIAL, (faults){.no_cufft = true});
   CHECK(!got.report.used_fft && strstr(got.report.notes, "cuFFT"));
+}
+
+GPU_TEST_CASES(cuda, the_cufft_of_the_builds_own_cuda_is_tried_first, 2) {
+  seam_first_cufft();
+  check_trial_under(FFT_TRIAL,
+                    (faults){.no_cufft = true, .runtime_version = number ? 13000 : 12090});
+  const char *first = seam_first_cufft();
+  CHECK(first && strcmp(first, number ? "libcufft.so.12" : "libcufft.so.11") == 0);
+}
+
+GPU_TEST_CASES(cuda, after_an_error_of_cufft_the_gpu_sums_that_job_directly, 2) {
+  setup how;
+  const problem *p = trial_problem(FFT_TRIAL, &how);
+  how.context = new_context(PARACONV_DEVICE_GPU, 0);
+  how.keep_input = true;
+  const char *call = number ? "cufftXtExec" : "cufftMakePlanMany64";
+  outcome got = run_under(p, &how, (faults){.failing_cufft = call});
+  const expectation e = expect(p);
+  check_outcome(p, &e, &got);
+  CHECK(got.report.gpu >= 0 && !got.report.gpu_failed && !got.report.used_fft);
+  CHECK_THAT(strstr(got.report.notes, call), "the notes are: %s", got.report.notes);
+  got = run_problem(p, &how);
+  check_outcome(p, &e, &got);
+  CHECK(got.report.used_fft && !strstr(got.report.notes, "cuFFT"));
+}
+
+GPU_TEST_CASES(cuda, memory_of_another_gpu_is_refused, 2) {
+  const problem *p = small_problem(0);
+  setup how = {.context = new_context(PARACONV_DEVICE_GPU, 0)};
+  *(number ? &how.output_memory : &how.source_memory) = PARACONV_MEMORY_DEVICE;
+  seam_set((faults){.memory_on_next_gpu = true});
+  const paraconv_status status = try_problem(p, &how).status;
+  seam_set((faults){0});
+  CHECK_FAILS(status, PARACONV_INVALID, "on GPU 1, but this context uses GPU 0");
+  check_problem(p, &how);
+}
+
+GPU_TEST_CASES(cuda, a_view_that_names_the_wrong_memory_is_refused, 2) {
+  problem *p = new_problem(8, 7, 6);
+  random_values(p);
+  paraconv_plan *plan = NULL;
+  CHECK_OK(make_plan(p, &plan));
+  const paraconv_box box = p->plan.domain;
+  void *data = number ? device_allocate(4 * volume_of(box)) : SCRATCH(float, volume_of(box));
+  paraconv_view source = paraconv_dense_view(data, PARACONV_FLOAT32, box, 1);
+  source.memory = number ? PARACONV_MEMORY_HOST : PARACONV_MEMORY_DEVICE;
+  const paraconv_job job = {
+      sizeof job, box, .input = {&source, 1},
+      .result = paraconv_dense_view(SCRATCH(float, volume_of(box)), PARACONV_FLOAT32, box, 1)};
+  const setup how = {.context = new_context(PARACONV_DEVICE_GPU, 0)};
+  seam_set((faults){.no_pageable_access = true});
+  const paraconv_status status = paraconv_execute(how.context, plan, &job, NULL, LAST_ERROR);
+  seam_set((faults){0});
+  CHECK_FAILS(status, PARACONV_INVALID, number ? "MEMORY_DEVICE" : "MEMORY_HOST");
+  check_problem(p, &how);
 }
