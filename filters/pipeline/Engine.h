@@ -1,4 +1,4 @@
-// The library's context, as a filter holds it from one update to the next.
+// A filter's use of the library's context, which all filters of the process on one device share.
 #ifndef PARACONV_FILTERS_ENGINE_H
 #define PARACONV_FILTERS_ENGINE_H
 
@@ -9,15 +9,24 @@
 
 namespace paraconv {
 
+class SharedContext;
+
+// Serves one thread at a time. Different engines may serve different threads.
 class Engine {
 public:
+  Engine() = default;
+  Engine(const Engine &) = delete;
+  Engine &operator=(const Engine &) = delete;
+  ~Engine();
+
   // Before an update's jobs. Of the inputs that this filter left on the device, only those with
   // the listed `versions` are still of use.
   void Prepare(paraconv_context_options options, const std::vector<uint64_t> &versions);
   paraconv_report Execute(const paraconv_plan *plan, const paraconv_job &job);
 
 private:
-  std::unique_ptr<paraconv_context, Destroyer<paraconv_context_destroy>> Context;
+  std::shared_ptr<SharedContext> Shared;
+  paraconv_context_options Options{};
 };
 
 } // namespace paraconv

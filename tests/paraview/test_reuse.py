@@ -2,7 +2,10 @@
 
 import ctypes
 import gc
+import os
+import re
 import resource
+import unittest
 
 import grids
 import numpy as np
@@ -23,6 +26,7 @@ class Reuse(support.TestCase):
         super().setUp()
         self.grid = grids.image({"f": noise(0), "w": noise(1)})
         self.proxy = support.create("Convolution", self.grid, PointDataArrays=["f"], **BOX)
+        self.addCleanup(delattr, self, "proxy")  # unittest holds on to some tests
         self.check()
 
     def result(self):
@@ -143,6 +147,93 @@ class Reuse(support.TestCase):
                 update()
             faults = resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
             self.assertLess(faults, field.nbytes / resource.getpagesize() / 4)
+
+
+OUTSIDE_JOBS = 3  # progress events: the pipeline's two, and one before the job
+ON_GPU = unittest.skipUnless(support.DEVICE == "GPU", "the CPU keeps no input")
+
+
+class SeveralFilters(support.TestCase):
+    def setUp(self):
+        super().setUp()
+        gc.collect()  # the filters of earlier tests would have a say in the budget
+
+    def new(self, upstream, **settings):
+        """A filter after a proxy, or on the noise of a seed."""
+        if isinstance(upstream, int):
+            upstream = grids.image({"f": noise(upstream)})
+        return support.create("Convolution", upstream, PointDataArrays=["f"], **BOX | settings)
+
+    def uploads(self, proxy):
+        """Whether it does so for a new kernel."""
+        proxy.Width = [proxy.Width[0] + 0.1, 1, 1]
+        line = support.report(support.output(proxy))[0]
+        return re.search(r"uploaded (\d+)", line)[1] != "0"
+
+    def check(self, algorithm, seed):
+        result = grids.field(algorithm.GetOutputDataObject(0), "f_filtered")
+        reference.Filter(SHAPE, BOX).assert_gives(result, noise(seed))
+
+    @ON_GPU
+    def test_each_finds_its_input_whatever_the_others_settings(self):
+        settings = [{}, {"DeviceMemoryLimit": 4}, {"DeviceMemoryLimit": 5}, {"GPUsPerHost": 1}]
+        filters = [self.new(seed, **each) for seed, each in enumerate(settings)]
+        filters.append(self.new(filters[0], ResultSuffix="_again"))
+        others = [self.new(9, Device=device) for device in ("CPU", "Automatic")]
+        others.append(self.new(9, DeviceMemoryLimit=1))
+        for proxy in filters + others:
+            proxy.UpdatePipeline()
+        self.assertEqual([self.uploads(proxy) for proxy in reversed(filters)], [False] * 5)
+
+    @ON_GPU
+    def test_one_evicts_the_input_that_has_lain_longest(self):
+        a, b, c = (self.new(seed, DeviceMemoryLimit=4) for seed in range(3))  # two inputs fit
+        found = [not self.uploads(proxy) for proxy in (a, b, a, c, a, b)]
+        self.assertEqual(found, [False, False, True, False, True, False])
+
+    @ON_GPU
+    def test_an_input_is_freed_with_the_last_filter_that_wants_it(self):
+        keeper, source = self.new(0), support.source(grids.image({"f": noise(1)}))
+        self.uploads(keeper)
+        for _ in range(2):
+            with support.scratch_pipeline():
+                self.assertEqual([self.uploads(self.new(source)) for _ in range(2)], [True, False])
+            gc.collect()
+        self.assertFalse(self.uploads(keeper))
+
+    @unittest.skipIf(support.DEVICE == "GPU", "CUDA has threads of its own")
+    def test_they_share_one_pool_of_threads_which_ends_with_the_last(self):
+        def threads():
+            gc.collect()
+            return set(os.listdir("/proc/self/task"))
+
+        source = support.source(grids.image({"f": noise(0, (128, 128, 128))}))
+        support.apply("Convolution", source)
+        before = threads()
+        with support.scratch_pipeline():
+            for _ in range(4):
+                line = support.report(support.output(self.new(source)))[0]
+            size = int(re.search(r"threads (\d+)", line)[1])
+            self.assertIn(len(threads() - before), range(min(size - 1, 1), size))
+        self.assertEqual(threads() - before, set())
+
+    def test_an_observer_of_progress_may_update_and_delete_other_filters(self):
+        outer, inner = (self.new(seed).GetClientSideObject() for seed in range(2))
+        events = []
+
+        def interrupt(*_):
+            events.append(outer.GetProgress())
+            support.apply("Convolution", grids.image({"f": noise(2)}))
+            gc.collect()
+            inner.Modified()
+            inner.Update()
+
+        observer = outer.AddObserver("ProgressEvent", interrupt)
+        outer.Update()
+        outer.RemoveObserver(observer)
+        self.assertGreater(len(events), OUTSIDE_JOBS)
+        self.check(outer, 0)
+        self.check(inner, 1)
 
 
 def resident_bytes():
