@@ -42,7 +42,7 @@ typedef enum paraconv_status {
   PARACONV_TRANSPORT_ERROR = 8 /* communication between ranks failed */
 } paraconv_status;
 
-/* Why a call failed, as a sentence for the user. Empty after success. */
+/* Why a call failed, as a sentence in UTF-8 for the user. Empty after success. */
 typedef struct paraconv_error {
   char message[512];
 } paraconv_error;
@@ -351,7 +351,7 @@ typedef struct paraconv_output {
 
 /* A job brings each of the plan's inputs, and the outputs that it wants: by name in the two lists,
  * or as the members of those names. An output view holds all its components over at least `box`,
- * has the type that the plan's info names, and overlaps no source. One whose `data` is NULL is not
+ * has the type that the plan's info names, and shares no byte with a source, another output or itself. One whose `data` is NULL is not
  * wanted; `result` always is, unless outputs are listed. */
 typedef struct paraconv_job {
   size_t struct_size;

@@ -97,13 +97,13 @@ paraconv_status pc_add_constants(pc_builder *builder, int64_t bytes, int64_t *of
   return PARACONV_OK;
 }
 
-/* Constant and Antisymmetric act on a value, not on what is made of it. So the map that feeds a
- * stencil writes the padding of those axes out. */
+/* Constant, Antisymmetric and Extrapolate act on a value, not on what is made of it. So the map
+ * that feeds a stencil writes the padding of those axes out. */
 static void pad_walls(pc_builder *builder, const pc_step *step) {
   pc_step *writer = pc_writer_of(builder->program, step->reads[0].field);
   assert(!writer || writer->kind == PC_MAP_STEP);
   if (writer)
-    writer->pads |= pc_walled_axes(builder->lattice);
+    writer->pads |= pc_walled_axes(builder->lattice) | builder->lattice->extrapolated;
 }
 
 pc_step *pc_add_step(pc_builder *builder, const pc_step *step) {

@@ -29,6 +29,11 @@ typedef struct pc_builder {
   paraconv_error *withheld; /* why outputs of no components cannot be had */
 } pc_builder;
 
+/* Whether the caller was built against the header of release 0.1. */
+static inline bool pc_is_first_release(const paraconv_plan_options *options) {
+  return options->struct_size <= offsetof(paraconv_plan_options, operation_name);
+}
+
 /* The type of results that the options ask for, and the real type that holds the input's values. */
 paraconv_type pc_result_type(const paraconv_plan_options *options);
 paraconv_type pc_real_type(const paraconv_plan_options *options);

@@ -15,8 +15,13 @@ PC_MAP(pc_cancelled_map, double, (1, 1, 1), (1)) {
 
 #ifndef __CUDACC__
 
-/* The most by which a ratio may magnify the data's departure from their middle. */
-static const double MOST_GAIN = 100;
+/* The most by which a ratio may magnify the data's departure from their middle: a little over twice
+ * what the whole Low Pass does, which is 1.34 for each axis. */
+static double most_gain(const pc_builder *builder, const pc_stencil *stencil) {
+  if (pc_is_first_release(builder->options)) /* which promised the ratio itself up to here */
+    return 100;
+  return 2 + (stencil->taps[0] > 1) + (stencil->taps[1] > 1) + (stencil->taps[2] > 1);
+}
 
 pc_id pc_add_alpha(pc_builder *builder, pc_id value, pc_id weight) {
   const int last = (int)builder->options->components - 1;
@@ -36,11 +41,12 @@ paraconv_status pc_drop_cancelled(pc_builder *builder, const pc_masked *input, p
   pc_weights *absolute = NULL;
   PC_TRY(pc_add_magnitudes(builder, input->weights, &absolute));
   const pc_id magnitude = pc_add_filter(builder, absolute, shares, true);
+  const double gain = most_gain(builder, &absolute->stencil);
   for (int i = 0; i < count; i++) {
     const pc_id from = *fields[i];
     *fields[i] =
         pc_temporary(builder, program->fields[from].type, program->fields[from].components);
-    PC_ADD_MAP(builder, pc_cancelled_map, MOST_GAIN, .reads = {{from}, {total}, {magnitude}},
+    PC_ADD_MAP(builder, pc_cancelled_map, gain, .reads = {{from}, {total}, {magnitude}},
                .writes = {*fields[i]}, .pads = pc_periodic_axes(builder->lattice));
   }
   return PARACONV_OK;

@@ -25,9 +25,6 @@ double *convolve_weighted(const problem *p, const reference_kernel *kernel, cons
   return convolve(p, kernel, product, false);
 }
 
-/* Past this, the manual says, a ratio has cancelled. */
-static const double MOST_GAIN = 100;
-
 /* Divides `sums` by K(m w), and gives in `gains` by how much each can magnify the input. */
 static void renormalise(const problem *p, const reference_kernel *kernel, const padded *field,
                         double *sums, double *gains, bool *borderline) {
@@ -36,10 +33,13 @@ static void renormalise(const problem *p, const reference_kernel *kernel, const 
   const double *magnitudes =
       kernel->has_negative ? convolve(p, kernel, field->weight, true) : denominators;
   const double factor = p->weight ? 1 : kernel_sum(p, kernel, box.begin, false);
+  double most_gain = 2; /* past which, the manual says, a ratio has cancelled */
+  for (int axis = 0; axis < 3; axis++)
+    most_gain += size_of(kernel->reach, axis) > 1;
   for (int64_t i = 0; i < volume_of(box); i++) {
     const double gain = denominators[i] > 0 ? magnitudes[i] / denominators[i] : INFINITY;
-    borderline[i] = fabs(gain / MOST_GAIN - 1) < 1e-3;
-    const bool defined = gain <= MOST_GAIN || borderline[i];
+    borderline[i] = fabs(gain / most_gain - 1) < 1e-3;
+    const bool defined = gain <= most_gain || borderline[i];
     sums[i] = defined ? factor * sums[i] / denominators[i] : NAN;
     gains[i] = defined ? fabs(factor) * gain * gain : 0;
   }

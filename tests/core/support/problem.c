@@ -95,9 +95,9 @@ static void print_kernel(const paraconv_kernel_options *k) {
 }
 
 void print_problem(const problem *p) {
-  static const char *const BOUNDARIES[] = {"Reflect",  "Mirror",      "Nearest",
-                                           "Periodic", "SharedEnd",   "Constant",
-                                           "Crop",     "Renormalize", "Antisymmetric"};
+  static const char *const BOUNDARIES[] = {"Reflect",       "Mirror",     "Nearest", "Periodic",
+                                           "SharedEnd",     "Constant",   "Crop",    "Renormalize",
+                                           "Antisymmetric", "Extrapolate"};
   static const char *const MISSING[] = {"Propagate", "Ignore", "Fill"};
   const paraconv_plan_options *plan = &p->plan;
   print_kernel(&p->kernel);
