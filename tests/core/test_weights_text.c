@@ -99,6 +99,42 @@ static const char *const ACCEPTED[][2] = {
     {"\"0,5\",\"-1,25\"\n3,\"4,5\"", DECIMALS},
     {"0,05\n0,9\n0,05", "2: 1 3 1: 0.05 0.9 0.05"},
     {"2,5E-01\t5,0E-01\t2,5E-01", QUARTERS},
+    /* Line ends */
+    {"1,2,1\r\r\n2,4,2\r\r\n1,2,1\r\r\n", "2: 3 3 1: 1 2 1 2 4 2 1 2 1"},
+    {"1 2\r\r\r\n3 4", SQUARE},
+    {"1 2\n\r3 4\n\r", SQUARE},
+    {"1 2\r\r\n3 4\r\r\n\r\r\n5 6\r\r\n7 8", CUBE},
+    {"1 2\r3 4\r\r5 6\r7 8", CUBE},
+    {"[1 2 ...\r\r\n 1]", ROW},
+    /* Close to what is refused, but with one reading */
+    {"[0.5 1 0.5] * 2", ROW},
+    {"[0.5, 1, 0.5] * 2.0", ROW},
+    {"[0.5, 1, 0.5] .* 2", ROW},
+    {"2 * [1, 2, 1] / 8", QUARTERS},
+    {"-1 * [-1, -2, -1]", ROW},
+    {"2 * [0.5, 1; 1.5, 2]", SQUARE},
+    {"np.array([0.5, 1, 0.5]) * 2", ROW},
+    {"[0,1]", "1: 2 1 1: 0 1"},
+    {"0,1,0", "1: 3 1 1: 0 1 0"},
+    {"[[1,2], [3,4]]", SQUARE},
+    {"[1,2,\n 1]", ROW},
+    {"1,2,\n3,4,", SQUARE},
+    {"0.25,0.5, 0.25", QUARTERS},
+    {"[ 4,16,24,16, 4]", "1: 5 1 1: 4 16 24 16 4"},
+    {"01,02,01", ROW},
+    {"\"1,250\",\"0,5\"", "1: 2 1 1: 1.25 0.5"},
+    {"\ta\tb\n\t1\t2\t\n\t3\t4", SQUARE},
+    {"1 2\n\t3 4", SQUARE},
+    {"k,l,m\n1,2,1", ROW},
+    {"V1,V2,V3\n1,2,1", ROW},
+    {",Kernel,\n1,2,1", ROW},
+    {"Gaussian sigma 1.5\n1 2 1", ROW},
+    {"PSF at NA 1.4\n1 2 1", ROW},
+    {"## Kernel, small\n1 2 1", ROW},
+    {"k = 5\n", "1: 1 1 1: 5"},
+    {"a,b,c\n-1,-2,-1\n0,0,0\n1,2,1", "2: 3 3 1: -1 -2 -1 0 0 0 1 2 1"},
+    {"0,1,2\n-1,0,1\n-2,-1,0", "2: 3 3 1: 0 1 2 -1 0 1 -2 -1 0"},
+    {"0,1,2;3,4,5", "2: 3 2 1: 0 1 2 3 4 5"},
 };
 
 /* Each with words that its message must hold. */
@@ -143,6 +179,76 @@ static const char *const REFUSED[][2] = {
     {"[[[[1]]]]", "three deep"},
     {"[1 2 1]'", "follows the last bracket"},
     {"np.ones((3, 3))", "opening bracket"},
+    /* Python repeats where MATLAB scales */
+    {"[0.2]*5", "\"*5\" is ambiguous: it repeats"},
+    {"5 * [0.2]", "\"5 *\" is ambiguous: it repeats"},
+    {"k = (0.2,) * 5", "repeats"},
+    {"[[1, 1, 1]] * 3", "repeats"},
+    {"[[1/9]*3]*3", "repeats"},
+    {"np.array([0.2]*5)", "repeats"},
+    {"5*[1]/5", "repeats"},
+    /* Commas and spaces that may lie within numbers */
+    {"0,25, 0,5, 0,25", "\"0,25\" is ambiguous"},
+    {"0,5, 1, 0,5", "\"0,5\" is ambiguous"},
+    {"0,25, 0,5, 0.25", "ambiguous"},
+    {"[1,5, 2,5, 1,5]", "\"1,5\" is ambiguous"},
+    {"[[0,5, 1], [1, 0,5]]", "ambiguous"},
+    {"[0,25; 0,5; 0,25]", "ambiguous"},
+    {"0,25,\n0,5,\n0,25,", "ambiguous"},
+    {"0,25,0,5,0,25", "ambiguous"},
+    {"0,0625;0,125;1.250,5\n0,0625;0,125;1.250,5", "\"1.250,5\" is ambiguous"},
+    {"0,25;0,125;1.250,5", "thousands"},
+    {"1,250.5\n2,500.5", "thousands"},
+    {"\"1,250\",500,\"1,250\"", "thousands"},
+    {"0,5;1.5\n0,5;1.5", "one separator"},
+    {"0,5\t1.5", "ambiguous"},
+    {"1 2; 3 4\n5 6; 7 8", "one separator"},
+    {"0,05,1,0,05", "leading 0"},
+    {"1 000\n2 000", "leading 0"},
+    /* Names of rows and columns, from R and pandas */
+    {"\"\",\"V1\",\"V2\"\n\"1\",1,2\n\"2\",3,4\n", "row names"},
+    {"\"\";\"V1\";\"V2\"\n\"1\";0,5;2\n\"2\";3;4,5\n", "row names"},
+    {"\"V1\" \"V2\"\n\"1\" 1 2\n\"2\" 3 4\n", "row names"},
+    {"\"1\",1,2\n\"2\",3,4\n", "row names"},
+    {"\"\",\"a\"\n\"0\",\"5\"\n", "row names"},
+    {",a,b\n0,1,2\n1,3,4\n", "row names"},
+    {"\ta\tb\n7\t1\t2\n9\t3\t4\n", "row names"},
+    {"   a  b\n0  1  2\n1  3  4\n", "row names"},
+    {"row,a,b\n1,1,2\n2,3,4\n3,5,6\n", "row names"},
+    {"offset,weight\n-1,0.25\n0,0.5\n1,0.25\n", "row names"},
+    {",0,1\n0,1,2\n1,3,4\n", "names of rows and columns"},
+    {"0,1,2\n1,2,1\n2,4,2\n1,2,1\n", "number the columns"},
+    /* Empty cells */
+    {"1\t2\t\n\t3\t4", "row 2: it starts in another column"},
+    {"\t1\t2\n3\t4\t", "another column"},
+    {"1\t\n\t2", "another column"},
+    {"1;;2", "empty"},
+    {"[1 2; 3 4;;; 5 6; 7 8]", "two semicolons"},
+    /* Damaged first rows, which are no titles */
+    {"l 2 l\n2 4 2\n1 2 1", "row 1: \"l\" is not a number"},
+    {"NA,NA,NA\n2,4,2\n1,2,1", "row 1: \"NA\" is not a number"},
+    {"Kernel\nNA,0.5,n/a\n2,4,2", "\"NA\""},
+    {"None\n2\n1", "\"None\""},
+    {"TRUE,TRUE,FALSE\n1,1,0", "\"TRUE\""},
+    {"Err:502\tErr:503\n1\t2", "\"Err:502\""},
+    {"l O -l\n2 0 -2", "\"l\""},
+    {"a b a\n2 4 2", "start it with \"# \""},
+    {"one 2 one\n2 4 2", "\"one\""},
+    {"\uff11 \uff12 \uff13\n4 5 6", "\"\uff11\""},
+    {"\u20141 0 \u20142\n1 0 2", "\"\u20141\""},
+    {"###\t2\t1\n2\t4\t2", "\"###\""},
+    {"#\u041d/\u0414;2\n2;4", "\"#\u041d/\u0414\""},
+    {"sigma = 1.5\n0.25\n0.5\n0.25", "\"sigma\""},
+    /* Quoted as typed */
+    {"1\u00bd", "\"1\u00bd\" is not a number"},
+    {"\u00bd5", "\"\u00bd5\""},
+    {"1 .\u00bd", "\".\u00bd\""},
+    {"1 \u2212\u00bdx", "\"\u2212\u00bdx\""},
+    {"1 3\u00d73", "\"3\u00d73\""},
+    {"1 1 / x", "\"1 / x\""},
+    {"[1 2 \u2026 9]", "\"\u2026\" stands for"},
+    {"1 \u200e2", "\"<U+200E>2\""},
+    {"1 2\xbd", "\"2\\xBD\""},
 };
 
 TEST_CASES(text, pasted_forms_are_read, LENGTH(ACCEPTED)) {
@@ -189,19 +295,35 @@ TEST_CASES(text, an_axis_takes_8193_taps_and_no_more, 3) {
 static const char *const REPEATED[][3] = {
     {"1 ", "...\n", ""}, {"[1\n", " \n", "1]"}, {"", "a\n", "1"}, {"1", " ", "/ 2"},
     {"1 %", " ", "a"},   {"[[1]", " ", "]"},    {"", "#\n", "1"}, {"1", ";", ""},
+    {"1", "\r", "\n"},   {"1", "\r", ""},       {"", "\t", "1"},  {"", "\n", "1"},
+    {"1 ", "#", ""},
 };
 
-TEST_CASES(text, long_runs_of_filler_do_not_hang, LENGTH(REPEATED)) {
-  enum { FILLER_BYTES = 4 << 20, ENDS_BYTES = 16 };
+static const char *long_text(const char *const parts[3]) {
+  enum { FILLER_BYTES = 4 << 20, ENDS_BYTES = 32 };
   char *text = scratch(FILLER_BYTES + ENDS_BYTES, 1);
-  char *end = stpcpy(text, REPEATED[number][0]);
+  char *end = stpcpy(text, parts[0]);
   while (end - text < FILLER_BYTES)
-    end = stpcpy(end, REPEATED[number][1]);
-  stpcpy(end, REPEATED[number][2]);
+    end = stpcpy(end, parts[1]);
+  stpcpy(end, parts[2]);
+  return text;
+}
+
+TEST_CASES(text, long_runs_of_filler_do_not_hang, LENGTH(REPEATED)) {
   paraconv_weights w;
-  CHECK_OK(parse(text, &w));
+  CHECK_OK(parse(long_text(REPEATED[number]), &w));
   CHECK(w.size[0] * w.size[1] * w.size[2] == (number == 1 ? 2 : 1));
   paraconv_weights_free(&w);
+}
+
+static const char *const LONG_FAULTS[][3] = {
+    {"", "\u200b", "x"},  {"", " ", "1 x"},          {"1 ", "#N", ""},
+    {"1", ".000", ",5x"}, {"# ", "1", "\n1111111x"}, {"1 ", "\u00bd", ""},
+};
+
+TEST_CASES(text, a_fault_in_long_text_is_quoted_without_hanging, LENGTH(LONG_FAULTS)) {
+  paraconv_weights w;
+  CHECK_FAILS(parse(long_text(LONG_FAULTS[number]), &w), PARACONV_INVALID, "is not a number");
 }
 
 /* CMake compiles this locale, whose decimal mark is a comma, and names its place in LOCPATH. */

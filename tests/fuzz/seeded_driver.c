@@ -9,6 +9,9 @@ static const char *const TEXTS[] = {
     "K = 1/16 * [1 2 ...\n 1; 2 4 2]; % mean",
     "\ufeffa;b\r\n0,5;\u22121,25\r\n3;\"4,5\"",
     "K(:,:,1) =\n\n 1.0e-03 *\n\n 1\t2\n",
+    "\"\",\"V1\"\r\r\n\"1\",0.5\r\r\n",
+    "2 * [0,25, 1.250,5] * 5",
+    "\u6838 w\n0\t1\u00bd\n\t1\t\U0001d7d9",
 };
 
 static const char *const PIECES[] = {

@@ -3,6 +3,7 @@
 
 #include <paraconv.h>
 
+#include <iconv.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -38,13 +39,27 @@ static bool survives_a_round_trip(const paraconv_weights *weights, int64_t count
   return same;
 }
 
+/* Python and Qt take the message as UTF-8. A full stop at its end shows that it was not cut. */
+static bool is_one_line_of_utf8(char *message) {
+  size_t length = strlen(message);
+  for (size_t i = 0; i < length; i++)
+    if ((unsigned char)message[i] < ' ')
+      return false;
+  const bool whole = message[length - 1] == '.';
+  char wide[4 * sizeof(paraconv_error)], *out = wide;
+  size_t room = sizeof wide;
+  static iconv_t decoder;
+  if (!decoder)
+    decoder = iconv_open("UTF-32LE", "UTF-8");
+  return whole && iconv(decoder, &message, &length, &out, &room) == 0;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   paraconv_weights weights;
   paraconv_error error;
   if (paraconv_weights_parse((const char *)data, (int64_t)size, &weights, &error) != PARACONV_OK) {
     REQUIRE(!weights.values && error.message[0]);
-    for (const char *c = error.message; *c; c++)
-      REQUIRE(*c >= ' ' && *c <= '~');
+    REQUIRE(is_one_line_of_utf8(error.message));
     return 0;
   }
   REQUIRE(!error.message[0] && weights.levels >= 1 && weights.levels <= 3);

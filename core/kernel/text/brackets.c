@@ -4,6 +4,9 @@
 #include <math.h>
 
 #define SPACE " \t\n"
+#define REPEATS \
+  "is ambiguous: it repeats a list in Python, and scales it in MATLAB. Write out the weights, or " \
+  "give the factor a decimal point."
 static const char OPENING[] = "[({";
 static const char CLOSING[] = "])}";
 
@@ -59,10 +62,7 @@ static paraconv_status lines_are_rows(const pc_weights_reader *reader, pc_span b
 static paraconv_status read_matrix(pc_weights_reader *reader, pc_span body) {
   bool rows = false;
   PC_TRY(lines_are_rows(reader, body, &rows));
-  while (!pc_span_empty(body)) {
-    pc_span row = pc_span_trim(pc_span_take(&body, rows ? ";\n" : ";"), SPACE);
-    PC_TRY(pc_weights_read_cells(reader, row));
-  }
+  PC_TRY(pc_weights_read_rows(reader, body, rows ? ";\n" : ";"));
   reader->levels = reader->position[1] > 1 ? 2 : 1;
   return PARACONV_OK;
 }
@@ -108,7 +108,8 @@ static paraconv_status read_list(pc_weights_reader *reader, pc_span *text, int l
     return level == reader->levels - 1 ? pc_weights_end_slice(reader) : PARACONV_OK;
   if (pc_span_empty(*text))
     return pc_weights_fail(reader, "the closing %c is missing.", closing);
-  return pc_weights_fail_at(reader, *text, "stands where a bracket should.");
+  return pc_weights_fail_at(reader, *text,
+                            *text->begin == '*' ? REPEATS : "stands where a bracket should.");
 }
 
 /* Takes "1/16 *" or "(1/16) *" off the front. */
@@ -148,6 +149,9 @@ static paraconv_status end_call(const pc_weights_reader *reader, pc_span *text) 
   }
   if (take_character(text, ')'))
     return PARACONV_OK;
+  if (!pc_span_empty(*text))
+    return pc_weights_fail_at(reader, *text,
+                              *text->begin == '*' ? REPEATS : "stands where the closing ) should.");
   return pc_weights_fail(reader, "the closing ) is missing.");
 }
 
@@ -171,11 +175,33 @@ static paraconv_status apply_trailing_factor(pc_weights_reader *reader, pc_span 
   return PARACONV_OK;
 }
 
+/* Whether `factor`, what stands before or after a list, is like "5 *" or "* 5". */
+static bool is_count(pc_span factor) {
+  const pc_span number = pc_span_trim(factor, SPACE "*()");
+  return pc_span_has(factor, "*") && pc_span_empty(pc_span_trim(number, DIGITS)) &&
+         !pc_span_empty(number) && !(number.end - number.begin == 1 && *number.begin == '1');
+}
+
+/* Refuses "[0.2] * 5" and "5 * [0.2]" if Python could read the list too. */
+static paraconv_status check_repeats(const pc_weights_reader *reader, pc_span before, pc_span list,
+                                     pc_span after) {
+  if (pc_span_has(list, ";") || (reader->count > 1 && !pc_span_has(list, ",")))
+    return PARACONV_OK;
+  if (is_count(before) && (reader->count == 1 || !pc_span_has(after, "/.")))
+    return pc_weights_fail_at(reader, pc_span_trim(before, SPACE), REPEATS);
+  if (is_count(after) && (reader->count == 1 || !pc_span_has(before, "/.")))
+    return pc_weights_fail_at(reader, after, REPEATS);
+  return PARACONV_OK;
+}
+
 paraconv_status pc_weights_read_brackets(pc_weights_reader *reader, pc_span text) {
+  const char *const start = text.begin;
+  PC_TRY(pc_weights_check_commas(reader, text, true));
   reader->factor = take_leading_factor(reader, &text);
   const bool call = take_call(&text);
   if (!at_opening(&text))
     return pc_weights_fail_at(reader, text, "stands where an opening bracket should.");
+  const char *const list = text.begin;
   PC_TRY(read_list(reader, &text, 1));
   PC_TRY(pc_weights_end_slice(reader));
   /* What follows belongs to the last row, and errors in it should say so. */
@@ -184,5 +210,8 @@ paraconv_status pc_weights_read_brackets(pc_weights_reader *reader, pc_span text
   at_last_row.position[2]--;
   if (call)
     PC_TRY(end_call(&at_last_row, &text));
+  else
+    PC_TRY(check_repeats(&at_last_row, (pc_span){start, list}, (pc_span){list, text.begin},
+                         pc_span_trim(text, SPACE ";")));
   return apply_trailing_factor(&at_last_row, text);
 }

@@ -46,12 +46,14 @@ typedef struct gap {
   int marks; /* commas and semicolons */
   int tabs;
   bool spaced;
+  bool semicolon;
 } gap;
 
 static gap skip_gap(pc_span *row, const char *separators) {
   gap found = {0};
   for (; row->begin < row->end && pc_is_one_of(*row->begin, separators); row->begin++) {
     found.marks += *row->begin == ',' || *row->begin == ';';
+    found.semicolon |= *row->begin == ';';
     found.tabs += *row->begin == '\t';
     found.spaced |= *row->begin == ' ' || *row->begin == '\n';
   }
@@ -71,26 +73,74 @@ static paraconv_status read_cell(pc_weights_reader *reader, pc_span *row, const 
   if (cell.end - cell.begin == 3 && memcmp(cell.begin, "...", 3) == 0)
     return pc_weights_fail_at(reader, cell,
                               "stands for values that were left out: paste them all.");
-  return pc_weights_fail_at(reader, cell, "is not a number.");
+  return pc_weights_fail_at(reader, cell,
+                            reader->count == 0 && pc_is_letter(*cell.begin)
+                                ? "is not a number. If the line is a title, start it with \"# \"."
+                                : "is not a number.");
+}
+
+/* The kinds of gap that a row has shown. */
+enum { SPACES = 1, TAB = 2, COMMA = 4, SPACED_COMMA = 8, SEMICOLON = 16 };
+
+static int kind_of(gap between) {
+  if (between.semicolon)
+    return SEMICOLON;
+  if (between.marks > 0)
+    return between.spaced || between.tabs > 0 ? SPACED_COMMA : COMMA;
+  return between.tabs == 0 ? SPACES : between.spaced ? 0 : TAB;
+}
+
+/* As in "0,5 1.5", "1 000<tab>2 000" or "0,5;1.5", where one kind may lie within numbers. */
+static bool mixes_gaps(int kinds) {
+  const int strict = kinds & (SPACES | TAB | COMMA);
+  return (strict & (strict - 1)) || ((kinds & SEMICOLON) && kinds != SEMICOLON);
+}
+
+/* As in "0,05,1" or "1 000": no weight starts with 0 and a digit, unless all are padded alike. */
+static bool continues_number(pc_span first, const char *cell) {
+  return cell[0] == '0' && pc_is_digit(cell[1]) && pc_is_one_of(cell[-1], ", ") &&
+         pc_is_digit(cell[-2]) && strspn(cell, DIGITS) != strspn(first.begin, DIGITS);
 }
 
 paraconv_status pc_weights_read_cells(pc_weights_reader *reader, pc_span row) {
   const char *separators = reader->decimal_commas ? " \t\n;" : " \t\n;,";
-  bool by_spaces = false;
-  bool by_others = false;
-  row = pc_span_trim(row, " \t\n");
+  const pc_span whole = row = pc_span_trim(row, " \t\n");
+  int kinds = 0;
+  bool named = false; /* R quotes row names, where a spreadsheet quotes all, or for a comma */
   for (bool first = true;; first = false) {
     const gap before = skip_gap(&row, separators);
     if (pc_span_empty(row))
       return pc_weights_end_row(reader);
     if (before.marks > (first ? 0 : 1) || (before.marks == 0 && before.tabs > 1))
-      return pc_weights_fail(reader, "cell %" PRId64 " is empty: write 0 for a zero weight.",
-                             reader->position[0] + 1);
-    by_spaces |= before.spaced && before.marks + before.tabs == 0;
-    by_others |= !before.spaced && before.marks + before.tabs > 0;
-    if (by_spaces && by_others) /* "0,5 1.5" or "1 000<tab>2 000" */
-      return pc_weights_fail(reader, "it is ambiguous, as spaces part some numbers and commas, "
-                                     "semicolons or tabs part others. Use one separator.");
+      return pc_weights_fail(reader, "cell %" PRId64 " is empty: write 0 for a zero weight.%s",
+                             reader->position[0] + 1,
+                             first ? " Leave out the names of rows and columns." : "");
+    kinds |= first ? 0 : kind_of(before);
+    if (mixes_gaps(kinds))
+      return pc_weights_fail(reader, "it is ambiguous, as it mixes spaces, commas, semicolons or "
+                                     "tabs between numbers. Use one separator.");
+    if (named && *row.begin != '"')
+      return pc_weights_fail(reader, PC_ROW_NAMES);
+    if (!first && continues_number(pc_span_trim(whole, "+-"), row.begin))
+      return pc_weights_fail_at(reader, whole,
+                                "is ambiguous: a leading 0 may continue the number before it. "
+                                "Write decimal points, and no marks for thousands.");
     PC_TRY(read_cell(reader, &row, separators));
+    named = first && *whole.begin == '"' && !pc_span_has((pc_span){whole.begin, row.begin}, ",");
   }
+}
+
+paraconv_status pc_weights_read_rows(pc_weights_reader *reader, pc_span text, const char *ends) {
+  bool skipped = false; /* ";;" is an empty cell in CSV, and another axis in Julia */
+  for (const char *const start = text.begin; !pc_span_empty(text);) {
+    const pc_span row = pc_span_take(&text, ends);
+    if (pc_span_empty(pc_span_trim(row, " \t\n")))
+      skipped |= row.begin > start && row.begin[-1] == ';' && *row.end == ';';
+    else if (skipped)
+      return pc_weights_fail(reader, "it is empty, between two semicolons: write 0 for a zero "
+                                     "weight.");
+    else
+      PC_TRY(pc_weights_read_cells(reader, row));
+  }
+  return PARACONV_OK;
 }

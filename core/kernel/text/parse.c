@@ -4,40 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A line of mostly words. A row of numbers with a slip in it must fail, not vanish. */
-static bool is_title(const pc_weights_reader *reader, pc_span line) {
-  int64_t words = 0;
-  int64_t numbers = 0;
-  const char *bracket = pc_span_find(line, "[{");
-  if (bracket < line.end && (bracket == line.begin || !pc_is_letter(bracket[1])))
-    return false;
-  while (!pc_span_empty(line)) {
-    const pc_span cell = pc_span_take(&line, " \t,;\"");
-    double value = 0;
-    if (pc_span_empty(cell))
-      continue;
-    const bool word = pc_is_letter(*cell.begin) || (unsigned char)*cell.begin >= 0x80;
-    if (pc_weights_number(reader, cell, false, &value))
-      numbers++;
-    else
-      words += word;
-  }
-  return words > numbers;
-}
-
-static pc_span without_titles(const pc_weights_reader *reader, pc_span text) {
-  for (;;) {
-    text = pc_span_trim(text, " \t\n");
-    pc_span rest = text;
-    const pc_span line = pc_span_take(&rest, "\n");
-    if (pc_span_empty(rest) || line.end[-1] == '(')
-      return text;
-    if (!pc_span_empty(pc_span_trim(line, " \t,;")) && !is_title(reader, line))
-      return text;
-    text = rest;
-  }
-}
-
 static bool ends_in_bracket(pc_span text) {
   const char *last_line = memrchr(text.begin, '\n', (size_t)(text.end - text.begin));
   return pc_span_has((pc_span){last_line ? last_line : text.begin, text.end}, "])}");
@@ -58,13 +24,16 @@ static void join_continued_lines(char *text) {
 
 static paraconv_status read_text(pc_weights_reader *reader, char *clean) {
   join_continued_lines(clean);
-  const pc_span text = without_titles(reader, (pc_span){clean, clean + strlen(clean)});
-  if (pc_is_one_of(*text.begin, "[({") || ends_in_bracket(text)) {
+  pc_span heading;
+  const pc_span text = pc_weights_skip_titles(reader, (pc_span){clean, strchr(clean, 0)}, &heading);
+  const pc_span trimmed = pc_span_trim(text, " \t");
+  if (pc_is_one_of(*trimmed.begin, "[({") || ends_in_bracket(text)) {
     for (char *tab = strchr(clean, '\t'); tab; tab = strchr(tab, '\t'))
       *tab = ' '; /* in source code, tabs align and do not mark cells */
-    PC_TRY(pc_weights_read_brackets(reader, text));
+    PC_TRY(pc_weights_read_brackets(reader, trimmed));
   } else {
     PC_TRY(pc_weights_read_lines(reader, text));
+    PC_TRY(pc_weights_check_labels(reader, heading, text));
   }
   if (reader->count == 0)
     return PC_FAIL(reader->error, PARACONV_INVALID,
@@ -85,7 +54,7 @@ paraconv_status paraconv_weights_parse(const char *text, int64_t length, paracon
                    "The weights text has %" PRId64 " bytes; the limit is %" PRId64 " MiB.", length,
                    PARACONV_MAX_WEIGHTS_TEXT >> 20);
 
-  pc_weights_reader reader = {.factor = 1, .error = error};
+  pc_weights_reader reader = {.typed = {text, text + length}, .factor = 1, .error = error};
   reader.c_locale = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
   char *clean = malloc(PC_CLEAN_SIZE((size_t)length));
   paraconv_status status = clean && reader.c_locale

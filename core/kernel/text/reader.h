@@ -17,6 +17,7 @@ typedef struct pc_span {
 
 /* The weights read so far, and how the text writes them. */
 typedef struct pc_weights_reader {
+  pc_span typed; /* the text before cleaning, which has no NUL */
   double *values;
   int64_t count;
   int64_t capacity;
@@ -28,6 +29,8 @@ typedef struct pc_weights_reader {
   locale_t c_locale; /* the host program's own may have another decimal mark */
   paraconv_error *error;
 } pc_weights_reader;
+
+#define DIGITS "0123456789"
 
 /* <ctype.h> follows the locale; these do not. */
 static inline bool pc_is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -68,6 +71,26 @@ static inline pc_span pc_span_take(pc_span *rest, const char *set) {
 paraconv_status pc_weights_clean(const char *text, size_t length, char *clean,
                                  paraconv_error *error);
 
+/* The first piece of `typed` that cleans to `clean`, or else `clean`. */
+pc_span pc_weights_as_typed(pc_span typed, pc_span clean);
+
+/* `text` from its first line of weights on. `heading` is the last title above that, or empty. */
+pc_span pc_weights_skip_titles(const pc_weights_reader *reader, pc_span text, pc_span *heading);
+/* Once `text` is read, fails if its first row or column may be labels. */
+paraconv_status pc_weights_check_labels(const pc_weights_reader *reader, pc_span heading,
+                                        pc_span text);
+#define PC_ROW_NAMES \
+  "the first column seems to hold row names. Leave them out: row.names=FALSE in R, index=False " \
+  "in pandas."
+
+/* Sets `decimal_commas` for text without brackets, and tells whether semicolons part its cells or
+ * its rows. Fails where it reads well both ways. */
+paraconv_status pc_weights_choose_commas(pc_weights_reader *reader, pc_span text,
+                                         bool *semicolon_cells);
+/* For text whose commas are to part weights: fails if they may as well lie within numbers. */
+paraconv_status pc_weights_check_commas(const pc_weights_reader *reader, pc_span text,
+                                        bool in_brackets);
+
 /* Whether all of `text` is one decimal number or fraction. Its value may be infinite. */
 bool pc_weights_number(const pc_weights_reader *reader, pc_span text, bool decimal_comma,
                        double *value);
@@ -85,6 +108,8 @@ paraconv_status pc_weights_end_slice(pc_weights_reader *reader);
 
 /* Appends the numbers of `row` and ends it. */
 paraconv_status pc_weights_read_cells(pc_weights_reader *reader, pc_span row);
+/* The same for each of the rows that the characters of `ends` part. */
+paraconv_status pc_weights_read_rows(pc_weights_reader *reader, pc_span text, const char *ends);
 
 paraconv_status pc_weights_read_lines(pc_weights_reader *reader, pc_span text);
 paraconv_status pc_weights_read_brackets(pc_weights_reader *reader, pc_span text);

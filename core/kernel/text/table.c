@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 256, LONGEST_QUOTE = 32 };
+enum { FIRST_CAPACITY = 256 };
 
 paraconv_status pc_weights_fail(const pc_weights_reader *reader, const char *format, ...) {
   char cause[sizeof reader->error->message];
@@ -20,17 +20,6 @@ paraconv_status pc_weights_fail(const pc_weights_reader *reader, const char *for
     snprintf(slice, sizeof slice, " of slice %" PRId64, reader->position[2] + 1);
   return PC_FAIL(reader->error, PARACONV_INVALID, "Weights, row %" PRId64 "%s: %s",
                  reader->position[1] + 1, slice, cause);
-}
-
-paraconv_status pc_weights_fail_at(const pc_weights_reader *reader, pc_span text,
-                                   const char *cause) {
-  /* The quote is ASCII on one line, so that the message is valid text whatever was pasted. */
-  char quote[LONGEST_QUOTE + 1] = "";
-  for (int i = 0; i < LONGEST_QUOTE && i < text.end - text.begin && text.begin[i] != '\n'; i++) {
-    const unsigned char c = (unsigned char)text.begin[i];
-    quote[i] = (char)(c >= ' ' && c <= '~' ? c : '?');
-  }
-  return pc_weights_fail(reader, "\"%s\" %s", quote, cause);
 }
 
 static paraconv_status step(pc_weights_reader *reader, int axis) {
