@@ -122,6 +122,8 @@ static const char *const ACCEPTED[][2] = {
     {"0.25,0.5, 0.25", QUARTERS},
     {"[ 4,16,24,16, 4]", "1: 5 1 1: 4 16 24 16 4"},
     {"01,02,01", ROW},
+    {"1 2\n\n3 4", "3: 2 1 2: 1 2 3 4"},
+    {"1,2\n3,4\n,\n5,6\n7,8", CUBE},
     {"\"1,250\",\"0,5\"", "1: 2 1 1: 1.25 0.5"},
     {"\ta\tb\n\t1\t2\t\n\t3\t4", SQUARE},
     {"1 2\n\t3 4", SQUARE},
@@ -131,6 +133,7 @@ static const char *const ACCEPTED[][2] = {
     {"Gaussian sigma 1.5\n1 2 1", ROW},
     {"PSF at NA 1.4\n1 2 1", ROW},
     {"## Kernel, small\n1 2 1", ROW},
+    {"K(:,:,1) = 1\n\nK(:,:,2) = 2", "3: 1 1 2: 1 2"},
     {"k = 5\n", "1: 1 1 1: 5"},
     {"a,b,c\n-1,-2,-1\n0,0,0\n1,2,1", "2: 3 3 1: -1 -2 -1 0 0 0 1 2 1"},
     {"0,1,2\n-1,0,1\n-2,-1,0", "2: 3 3 1: 0 1 2 -1 0 1 -2 -1 0"},
@@ -218,7 +221,9 @@ static const char *const REFUSED[][2] = {
     {"offset,weight\n-1,0.25\n0,0.5\n1,0.25\n", "row names"},
     {",0,1\n0,1,2\n1,3,4\n", "names of rows and columns"},
     {"0,1,2\n1,2,1\n2,4,2\n1,2,1\n", "number the columns"},
-    /* Empty cells */
+    /* Empty cells and rows */
+    {"1,2,1\n\n2,4,2\n\n1,2,1\n", "a blank line lies between all rows"},
+    {"1\t2\n\t\n3\t4", "a blank line lies between all rows"},
     {"1\t2\t\n\t3\t4", "row 2: it starts in another column"},
     {"\t1\t2\n3\t4\t", "another column"},
     {"1\t\n\t2", "another column"},
@@ -240,6 +245,7 @@ static const char *const REFUSED[][2] = {
     {"#\u041d/\u0414;2\n2;4", "\"#\u041d/\u0414\""},
     {"sigma = 1.5\n0.25\n0.5\n0.25", "\"sigma\""},
     /* Quoted as typed */
+    {"1\t2\n3\t(4)", "row 2: \"(4)\" is not a number"},
     {"1\u00bd", "\"1\u00bd\" is not a number"},
     {"\u00bd5", "\"\u00bd5\""},
     {"1 .\u00bd", "\".\u00bd\""},

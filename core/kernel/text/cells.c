@@ -97,14 +97,15 @@ static bool mixes_gaps(int kinds) {
 }
 
 /* As in "0,05,1" or "1 000": no weight starts with 0 and a digit, unless all are padded alike. */
-static bool continues_number(pc_span first, const char *cell) {
+static bool continues_number(size_t first_digits, const char *cell) {
   return cell[0] == '0' && pc_is_digit(cell[1]) && pc_is_one_of(cell[-1], ", ") &&
-         pc_is_digit(cell[-2]) && strspn(cell, DIGITS) != strspn(first.begin, DIGITS);
+         pc_is_digit(cell[-2]) && strspn(cell, DIGITS) != first_digits;
 }
 
 paraconv_status pc_weights_read_cells(pc_weights_reader *reader, pc_span row) {
   const char *separators = reader->decimal_commas ? " \t\n;" : " \t\n;,";
   const pc_span whole = row = pc_span_trim(row, " \t\n");
+  const size_t first_digits = strspn(whole.begin + pc_is_one_of(*whole.begin, "+-"), DIGITS);
   int kinds = 0;
   bool named = false; /* R quotes row names, where a spreadsheet quotes all, or for a comma */
   for (bool first = true;; first = false) {
@@ -121,7 +122,7 @@ paraconv_status pc_weights_read_cells(pc_weights_reader *reader, pc_span row) {
                                      "tabs between numbers. Use one separator.");
     if (named && *row.begin != '"')
       return pc_weights_fail(reader, PC_ROW_NAMES);
-    if (!first && continues_number(pc_span_trim(whole, "+-"), row.begin))
+    if (!first && continues_number(first_digits, row.begin))
       return pc_weights_fail_at(reader, whole,
                                 "is ambiguous: a leading 0 may continue the number before it. "
                                 "Write decimal points, and no marks for thousands.");

@@ -129,14 +129,15 @@ static const char *past_assignment(const char *start, bool any_name) {
   const char *at = past_name(start);
   if (at == start)
     return start;
-  if (strncmp(at, "(:,:,", 5) == 0) {
+  const bool slice = strncmp(at, "(:,:,", 5) == 0;
+  if (slice) {
     at += 5 + strspn(at + 5, DIGITS);
     at += *at == ')';
   } else if (!any_name) {
     return start;
   }
   at += strspn(at, " ");
-  return *at == '=' && !is_setting(at + 1) ? at + 1 : start;
+  return *at == '=' && (slice || !is_setting(at + 1)) ? at + 1 : start;
 }
 
 /* The value within NumPy's "np.float64(0.5)", or an empty span. */

@@ -36,6 +36,7 @@ paraconv_status pc_weights_read_lines(pc_weights_reader *reader, pc_span text) {
   bool semicolon_cells = false;
   PC_TRY(pc_weights_choose_commas(reader, text, &semicolon_cells));
   const bool tab_cells = has_tab_cells(text);
+  const bool spreadsheet = tab_cells || pc_span_has(text, ",;");
   for (int64_t indent = -1; !pc_span_empty(text);) {
     const pc_span whole = pc_span_take(&text, "\n");
     const pc_span line = pc_span_trim(whole, " \t");
@@ -51,6 +52,10 @@ paraconv_status pc_weights_read_lines(pc_weights_reader *reader, pc_span text) {
     }
   }
   PC_TRY(pc_weights_end_slice(reader));
+  if (spreadsheet && reader->size[0] > 1 && reader->size[1] == 1 && reader->position[2] > 1)
+    return PC_FAIL(reader->error, PARACONV_INVALID,
+                   "The weights are ambiguous: a blank line lies between all rows. Delete those "
+                   "lines, or give z slices in brackets, as in [[[1, 2]], [[3, 4]]].");
   reader->levels = reader->position[2] > 1 ? 3 : reader->size[1] > 1 ? 2 : 1;
   return PARACONV_OK;
 }

@@ -4,7 +4,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool ends_in_bracket(pc_span text) {
+static bool is_bracketed(pc_span text) {
+  if (pc_is_one_of(*text.begin, "[({"))
+    return true;
+  if (pc_is_one_of(*text.begin, DIGITS "+-.") && !pc_span_has(text, "*["))
+    return false; /* a spreadsheet's "(3)" is a bad cell */
   const char *last_line = memrchr(text.begin, '\n', (size_t)(text.end - text.begin));
   return pc_span_has((pc_span){last_line ? last_line : text.begin, text.end}, "])}");
 }
@@ -27,7 +31,7 @@ static paraconv_status read_text(pc_weights_reader *reader, char *clean) {
   pc_span heading;
   const pc_span text = pc_weights_skip_titles(reader, (pc_span){clean, strchr(clean, 0)}, &heading);
   const pc_span trimmed = pc_span_trim(text, " \t");
-  if (pc_is_one_of(*trimmed.begin, "[({") || ends_in_bracket(text)) {
+  if (is_bracketed(trimmed)) {
     for (char *tab = strchr(clean, '\t'); tab; tab = strchr(tab, '\t'))
       *tab = ' '; /* in source code, tabs align and do not mark cells */
     PC_TRY(pc_weights_read_brackets(reader, trimmed));

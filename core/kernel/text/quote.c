@@ -46,6 +46,8 @@ paraconv_status pc_weights_fail_at(const pc_weights_reader *reader, pc_span text
     const int length = decode(text, &code);
     if (length == 0)
       out += snprintf(out, LONGEST_ESCAPE, "\\x%02X", (unsigned char)*text.begin);
+    else if (code == '\t')
+      *out++ = ' ';
     else if (is_invisible(code))
       out += snprintf(out, LONGEST_ESCAPE, "<U+%04X>", code & 0xffffU);
     else
