@@ -114,15 +114,17 @@ PC_INLINE void TYPED(write_moments)(const TYPED(block) *restrict block, int n) {
   const int64_t plane = pass->out.component_stride;
   const REAL least = pass->weight.data ? 0 : -(REAL)INFINITY;
   REAL *out = TYPED(row_of)(block, &pass->out, pc_pairs(n));
-  double *means = (double *)pass->mean.data + pc_offset(&pass->mean, at.x, at.y, at.z) +
-                  (int64_t)block->group * n * plane;
+  const int64_t first =
+      pc_offset(&pass->mean, at.x, at.y, at.z) + (int64_t)block->group * n * plane;
+  const int means = sizeof(REAL) == sizeof(double) ? n : 0;
 #pragma GCC ivdep
   for (int64_t i = 0; i < at.length; i++) {
     REAL sum[PC_MOST_PART], covariance[6];
     double mean[3];
     PC_UNROLL for (int v = 0; v <= pc_part_weight(n); v++) sum[v] = block->sum[v][i];
     TYPED(pc_finish_part)(n, least, sum, mean, covariance);
-    PC_UNROLL for (int c = 0; c < n; c++) means[c * plane + i] = mean[c];
+    PC_UNROLL for (int c = 0; c < means; c++)((double *)pass->mean.data)[first + c * plane + i] =
+        mean[c];
     PC_UNROLL for (int p = 0; p < pc_pairs(n); p++) out[p * plane + i] = covariance[p];
   }
 }

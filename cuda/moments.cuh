@@ -94,7 +94,8 @@ struct Parts {
       double mean[3];
       T covariance[6];
       finish_part(T(), N, Weighted ? T(0) : -T(INFINITY), sum, mean, covariance);
-      write_planes<double, N>(pass.mean, offset, mean);
+      if constexpr (sizeof(T) == sizeof(double))
+        write_planes<double, N>(pass.mean, offset, mean);
       write_planes<T, W - 2 * N>(pass.out, offset, covariance);
       return;
     }

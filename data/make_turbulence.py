@@ -78,7 +78,7 @@ def write(modes: Field, path: Path) -> None:
     image.SetSpacing([2 * np.pi / SAMPLES] * 3)
     image.GetPointData().SetVectors(array)
     writer = vtkXMLImageDataWriter()
-    writer.SetDataModeToBinary()  # Debian 12's ParaView cannot read appended data
+    writer.SetDataModeToBinary()  # for appended data, see docs/limitations.md
     writer.SetFileName(str(path))
     writer.SetInputData(image)
     writer.Write()

@@ -17,7 +17,7 @@ smooth = simple.Convolution(
 pictures.run(smooth)
 
 result = options.output / "turbulence_filtered.vti"
-simple.SaveData(str(result), smooth, DataMode="Binary")  # Debian 12 cannot read appended data
+simple.SaveData(str(result), smooth, DataMode="Binary")  # see docs/limitations.md
 print(f"Wrote {result}")
 
 before = pictures.panel("Speed in turbulence", flow, "velocity", (0, 2.2))

@@ -65,7 +65,7 @@ typedef struct pc_convolution {
 } pc_convolution;
 
 /* One pass of moments.h, with a line of taps along `axis`, or with all of a dense kernel's. Every
- * array but `mean` has the weights' type. */
+ * array has the weights' type. */
 typedef struct pc_moments_pass {
   pc_sampler in;   /* for each group, its parts without W, or on the first pass its values */
   pc_array weight; /* W, laid out like `in`; `data` is NULL if it is `constant_weight` throughout */
@@ -80,7 +80,7 @@ typedef struct pc_moments_pass {
 
   pc_array out;        /* the parts, in any order that the next pass reads; or the covariance */
   pc_array out_weight; /* `data` may be NULL */
-  pc_array mean;       /* on the last pass */
+  pc_array mean;       /* on the last pass of double weights */
 } pc_moments_pass;
 
 /* Reals in a row of an in-place real transform. */

@@ -70,17 +70,16 @@ paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_option
   return PARACONV_OK;
 }
 
-paraconv_status pc_add_magnitudes(pc_builder *builder, const pc_weights *weights,
-                                  pc_weights **magnitudes) {
+paraconv_status pc_copy_weights(pc_builder *builder, const pc_weights *weights, pc_weights **copy) {
   assert(builder->constants->weight_count < PC_MOST_STENCILS);
-  pc_weights *made = *magnitudes = &builder->constants->weights[builder->constants->weight_count++];
+  pc_weights *made = *copy = &builder->constants->weights[builder->constants->weight_count++];
   *made = *weights;
   made->stencil.table = NULL;
   made->stencil.table_size = 0;
   int64_t offset = 0;
   PC_TRY(pc_stencil_extend(&made->stencil, weights->stencil.table_size, &offset, builder->error));
-  for (int64_t i = 0; i < weights->stencil.table_size; i++)
-    made->stencil.table[i] = fabs(weights->stencil.table[i]);
+  memcpy(made->stencil.table, weights->stencil.table,
+         (size_t)weights->stencil.table_size * sizeof(double));
   return PARACONV_OK;
 }
 

@@ -47,9 +47,8 @@ pc_id pc_temporary(pc_builder *builder, paraconv_type type, int64_t components);
 paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_options *kernel,
                                paraconv_type type, pc_weights **weights);
 
-/* The absolute values of other weights, for fields whose padding is written out. */
-paraconv_status pc_add_magnitudes(pc_builder *builder, const pc_weights *weights,
-                                  pc_weights **magnitudes);
+/* For weights that are to differ in type or in values. */
+paraconv_status pc_copy_weights(pc_builder *builder, const pc_weights *weights, pc_weights **copy);
 
 /* Appends `bytes` zeros to the constants, which may move, and tells where they start. */
 paraconv_status pc_add_constants(pc_builder *builder, int64_t bytes, int64_t *offset);

@@ -22,6 +22,11 @@ PC_INLINE int gate(int width, const pc_masking *masking, double (*in)[PC_MOST_WI
 PC_MAP(pc_gate_scalar_map, pc_masking, (1, 1, 1), (1, 1, 1)) { return gate(1, settings, in, out); }
 PC_MAP(pc_gate_vector_map, pc_masking, (3, 1, 1), (3, 1, 1)) { return gate(3, settings, in, out); }
 
+PC_MAP(pc_mean_map, double, (1, 1), (1)) {
+  out[0][0] = pc_ratio(in[0][0], in[1][0]) / *settings;
+  return 0;
+}
+
 #ifndef __CUDACC__
 
 /* A pass loses at most its number of taps in relative precision. */
@@ -34,6 +39,24 @@ static paraconv_type choose_type(const pc_builder *builder) {
                         pc_fits_float(pc_result_type(options)) &&
                         !(pc_walled_axes(builder->lattice) && options->boundary_value != 0);
   return in_float ? PARACONV_FLOAT32 : PARACONV_FLOAT64;
+}
+
+/* Moments in float give a mean only to a float's share of the spread in reach, and its differences
+ * across a shear layer need more. So it is summed apart. Each share is 0 or 1. */
+static paraconv_status add_exact_mean(pc_builder *builder, pc_id values, pc_id share,
+                                      pc_moments *moments) {
+  pc_weights *weights = NULL;
+  PC_TRY(pc_copy_weights(builder, moments->input.weights, &weights));
+  weights->type = PARACONV_FLOAT64;
+  const pc_id sums = moments->mean = pc_add_filter(builder, weights, values, true);
+  const double divisor = share ? 1 : weights->stencil.sum;
+  if (!share && divisor == 1)
+    return PARACONV_OK;
+  const pc_id total = share ? pc_add_filter(builder, weights, share, true) : 0;
+  moments->mean = pc_temporary(builder, PARACONV_FLOAT64, builder->options->components);
+  PC_ADD_MAP(builder, pc_mean_map, divisor, .reads = {{sums}, {total, PC_FACTOR}},
+             .writes = {moments->mean}, .pads = pc_periodic_axes(builder->lattice));
+  return PARACONV_OK;
 }
 
 paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
@@ -67,7 +90,8 @@ paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
                .reads = {{read.value, PC_VALUE}, {read.weight, PC_FACTOR}, {read.blank, PC_ABSENT}},
                .writes = {values, share, valid});
   }
-  moments->mean = pc_temporary(builder, PARACONV_FLOAT64, components);
+  const bool in_double = weights->type == PARACONV_FLOAT64;
+  moments->mean = pc_temporary(builder, PARACONV_FLOAT64, in_double ? components : 0);
   moments->covariance = pc_temporary(builder, weights->type, groups * (width * (width + 1) / 2));
   moments->total = pc_temporary(builder, weights->type, shares ? groups : 0);
   pc_add_step(builder,
@@ -77,6 +101,8 @@ paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
                                .weights = weights,
                                .width = width,
                                .direct = true});
+  if (!in_double)
+    PC_TRY(add_exact_mean(builder, values, share, moments));
   moments->valid = valid ? pc_add_filter(builder, weights, valid, true) : 0;
   return pc_drop_cancelled(builder, input, share, moments->total,
                            (pc_id *[]){&moments->mean, &moments->covariance}, 2);

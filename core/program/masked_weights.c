@@ -39,7 +39,9 @@ paraconv_status pc_drop_cancelled(pc_builder *builder, const pc_masked *input, p
       !(program->masking.drop_nan || input->weight || input->blank))
     return PARACONV_OK;
   pc_weights *absolute = NULL;
-  PC_TRY(pc_add_magnitudes(builder, input->weights, &absolute));
+  PC_TRY(pc_copy_weights(builder, input->weights, &absolute));
+  for (int64_t i = 0; i < absolute->stencil.table_size; i++)
+    absolute->stencil.table[i] = fabs(absolute->stencil.table[i]);
   const pc_id magnitude = pc_add_filter(builder, absolute, shares, true);
   const double gain = most_gain(builder, &absolute->stencil);
   for (int i = 0; i < count; i++) {

@@ -72,33 +72,37 @@ void vtkParaConvKernelFilter::Describe(vtkInformationVector **inputs, FilterSpec
     stated.Add("MissingMarker", this->MissingMarker);
   stated.Add("UseValidRange", this->UseValidRange);
   if (this->UseValidRange)
-    stated.AddNumbers("ValidRange", this->ValidRange);
+    stated.Add("ValidRange", Text(this->ValidRange));
   this->DescribeKernel(inputs, spec);
 }
 
-// A size that was set in vain is a slip where the one that counts was left alone.
-void vtkParaConvKernelFilter::StateKernel(FilterSpec &spec) const {
-  const auto isAll = [](const auto &values, double value) {
-    return std::count(values, values + 3, value) == 3;
-  };
+// A size that was set in vain is a slip where the one that counts was left alone, unless it served
+// the kernel that the filter had before.
+void vtkParaConvKernelFilter::StateKernel(FilterSpec &spec) {
   const bool isCustom = this->Kernel == PARACONV_CUSTOM;
   const bool hasSigma =
       this->Kernel == PARACONV_GAUSSIAN || this->Kernel == PARACONV_LAPLACIAN_OF_GAUSSIAN;
   const bool bySigma = hasSigma && this->GaussianSize == 0;
-  const std::array<bool, 3> set{!isAll(this->Sigma, 1), !isAll(this->Width, 3),
-                                !this->KernelWeights.empty() &&
-                                    this->KernelWeights != "0.25 0.5 0.25"};
+  const int used = isCustom ? 2 : bySigma ? 0 : 1;
+  const std::array<std::string, 4> values{Text(this->Sigma), Text(this->Width), this->KernelWeights,
+                                          Text(this->DerivativeOrder)};
+  const std::array<std::string, 4> defaults{"[1, 1, 1]", "[3, 3, 3]", "0.25 0.5 0.25", "[0, 0, 0]"};
+  this->Served[used] = values[used];
+  if (this->Kernel == PARACONV_GAUSSIAN)
+    this->Served[3] = values[3];
+  const auto isInVain = [&](int i) {
+    return values[i] != defaults[i] && values[i] != this->Served[i];
+  };
   const std::array<const char *, 3> unused{
       "Sigma is not used: it sizes a Gaussian whose Gaussian Size is Sigma. ",
       "Width is not used: it sizes Box, Sphere, Low Pass, and a Gaussian whose Gaussian Size is "
       "Width. ",
       "Kernel Weights are not used unless Kernel is Custom. "};
   const std::array<const char *, 3> names{"Sigma", "Width", "Kernel Weights"};
-  const int used = isCustom ? 2 : bySigma ? 0 : 1;
   for (int i = 0; i < 3; i++)
-    if (set[i] && !set[used])
+    if (isInVain(i) && values[used] == defaults[used])
       spec.Warnings.push_back(std::string(unused[i]) + "This kernel takes " + names[used] + ".");
-  if (this->Kernel != PARACONV_GAUSSIAN && !isAll(this->DerivativeOrder, 0))
+  if (isInVain(3))
     spec.Warnings.emplace_back("Derivative Order is not used unless Kernel is Gaussian. Choose "
                                "that kernel, or set the orders to 0.");
 
@@ -114,9 +118,9 @@ void vtkParaConvKernelFilter::StateKernel(FilterSpec &spec) const {
     stated.Add("GaussianSize", this->GaussianSize);
     stated.Add("Truncate", this->Truncate);
     stated.Add("ScaleNormalize", this->ScaleNormalize);
-    stated.AddNumbers("DerivativeOrder", this->DerivativeOrder);
+    stated.Add("DerivativeOrder", values[3]);
   }
-  stated.AddNumbers(names[used], bySigma ? this->Sigma : this->Width);
+  stated.Add(names[used], values[used]);
 }
 
 void vtkParaConvKernelFilter::DescribeKernel(vtkInformationVector ** /*inputs*/, FilterSpec &spec) {

@@ -9,6 +9,7 @@
 
 #include "vtkParaConvFilter.h"
 
+#include <array>
 #include <map>
 #include <string>
 
@@ -107,8 +108,9 @@ protected:
   paraconv::SelectedArray Stated(int index, const char *property, paraconv::FilterSpec &spec) const;
 
 private:
-  void StateKernel(paraconv::FilterSpec &spec) const;
+  void StateKernel(paraconv::FilterSpec &spec);
 
+  std::array<std::string, 4> Served; // Sigma, Width, weights and orders, as a kernel last took them
   std::map<int, std::pair<int, std::string>> Selections; // association and name
   int Kernel = 0;
   double Sigma[3] = {1, 1, 1};

@@ -36,6 +36,53 @@ TEST_CASES(missing, a_marker_propagates_as_nan, FAMILY_COUNT * 2) {
   check_anyhow(p);
 }
 
+TEST_CASES(missing, values_outside_the_valid_range_are_missing, 48) {
+  problem *p = random_smoothing_problem(number);
+  const double size = largest_finite(p->input, value_count(p));
+  p->plan.missing = (paraconv_missing)random_int(PARACONV_PROPAGATE, PARACONV_FILL);
+  p->plan.use_valid_range = 1;
+  p->plan.valid_range[0] = one_in(4) ? -INFINITY : -0.8 * size;
+  p->plan.valid_range[1] = one_in(4) ? INFINITY : 0.9 * size;
+  if (!is_integer(p->plan.input_type))
+    sprinkle(p, one_in(2) ? INFINITY : -INFINITY);
+  check_anyhow(p);
+}
+
+TEST_CASES(missing, a_sample_of_no_weight_may_hold_anything, 24) {
+  problem *p = random_smoothing_problem(number);
+  if (is_integer(p->plan.input_type))
+    p->plan.input_type = PARACONV_FLOAT64;
+  add_weight(p);
+  p->plan.missing = (paraconv_missing)(number % 3);
+  p->residual = false;
+  sprinkle(p, INFINITY);
+  sprinkle(p, NAN);
+  for (int64_t i = 0; i < value_count(p); i++)
+    p->weight[i / p->plan.components] *= isfinite(p->input[i]) != 0;
+  check_anyhow(p);
+}
+
+TEST_CASES(missing, the_report_has_the_valid_range_and_the_marker, 60) {
+  problem *p = small_problem(number);
+  p->plan.output_type = PARACONV_OUTPUT_AUTOMATIC;
+  p->plan.use_missing_marker = is_integer(p->plan.input_type) || one_in(2);
+  p->plan.missing_marker = is_integer(p->plan.input_type) ? 99 : -1e20;
+  const bool marked = p->plan.use_missing_marker && one_in(2);
+  if (!is_integer(p->plan.input_type))
+    sprinkle(p, one_in(2) ? NAN : -INFINITY);
+  if (marked)
+    sprinkle(p, is_integer(p->plan.input_type) ? 99 : (float)-1.0000005e20);
+  double least = INFINITY, most = -INFINITY;
+  for (int64_t i = 0; i < value_count(p); i++)
+    if (isfinite(p->input[i]) && !is_missing(p, i / p->plan.components, i % p->plan.components))
+      least = fmin(least, p->input[i]), most = fmax(most, p->input[i]);
+  setup how = random_setup(p);
+  how.box = (paraconv_box){0};
+  const paraconv_report report = run_problem(p, &how).report;
+  CHECK(report.input_range[0] == least && report.input_range[1] == most);
+  CHECK(report.met_marker == marked);
+}
+
 static void check_with(void (*add)(problem *p), int64_t number) {
   problem *p = random_smoothing_problem(number);
   add(p);

@@ -49,6 +49,7 @@ TEST(refusals, settings_that_are_not_finite_or_negative) {
   REFUSED(p->kernel.derivative_order[0] = 3, INVALID, "order");
   REFUSED(p->kernel.derivative_order[0] = -1, INVALID, "order");
   REFUSED(p->plan.boundary_value = INFINITY, INVALID, "boundary value");
+  REFUSED((p->plan.use_valid_range = 1, p->plan.valid_range[0] = 1), INVALID, "valid range");
   REFUSED(p->plan.components = -1, INVALID, "components");
   REFUSED(p->plan.warps_per_block = -1, INVALID, "warps");
   REFUSED(p->plan.domain.end[1] = 0, INVALID, "empty");
@@ -60,7 +61,7 @@ TEST(refusals, unknown_enumeration_numbers) {
   REFUSED(p->kernel.units = 2, INVALID, "Unknown");
   REFUSED(p->plan.operation = 2, INVALID, "Unknown");
   REFUSED(p->plan.centering = 2, INVALID, "Unknown");
-  REFUSED(p->plan.boundary[2] = 9, INVALID, "Unknown");
+  REFUSED(p->plan.boundary[2] = 10, INVALID, "Unknown");
   REFUSED(p->plan.boundary[0] = -1, INVALID, "Unknown");
   REFUSED(p->plan.missing = 3, INVALID, "Unknown");
   REFUSED(p->plan.input_type = 10, INVALID, "Unknown");

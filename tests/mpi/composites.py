@@ -17,6 +17,7 @@ CONTAINERS = (MULTIBLOCK, "vtkPartitionedDataSet", "vtkPartitionedDataSetCollect
 
 class Composites(distributed.TestCase):
     def test_blocks_with_their_own_origins_are_one_grid(self):
+        self.allow_warnings("effective width")
         for container in CONTAINERS:
             for kind in ("image", "rectilinear"):
                 with self.subTest(container=container, kind=kind):

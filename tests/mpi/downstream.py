@@ -151,6 +151,7 @@ class Parts(distributed.TestCase):
         np.testing.assert_allclose([*found.values()], [wanted[point] for point in found], rtol=1e-5)
 
     def test_a_sub_extent_of_a_source_that_ignores_it(self):
+        self.allow_warnings("effective width")
         delivery = Delivery("rectilinear")
         expected = serial(create("Convolution", whole(delivery), **BOTH, Units="World"))
         proxy = create("Convolution", source(delivery), **BOTH, Units="World")
@@ -172,6 +173,7 @@ class Parts(distributed.TestCase):
                 assert_serial(blocks, serial(self.smooth(BoundaryX=rule)), ghosts)
 
     def test_streamed_pieces_of_a_stretched_grid_and_of_blocks(self):
+        self.allow_warnings("effective width")
         container = {"container": "vtkMultiBlockDataSet", "blocks": RANKS + 4}
         for delivery in (Delivery("rectilinear"), Delivery("rectilinear", **container)):
             with self.subTest(delivery.container):

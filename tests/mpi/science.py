@@ -39,12 +39,14 @@ class Science(distributed.TestCase):
         self.check(Delivery(blanked=True), PointDataArrays=["holes", "v"], **masked)
 
     def test_world_units_on_a_stretched_grid(self):
+        self.allow_warnings("effective width")
         for rule, order in (("Periodic", 0), ("Reflect", 1)):
             with self.subTest(rule):
                 settings = {"Units": "World", "BoundaryX": rule, "DerivativeOrder": [order, 0, 0]}
                 self.check(Delivery("rectilinear"), **BOTH, **settings)
 
     def test_a_crop_that_only_the_coordinates_tell(self):
+        self.allow_warnings("effective width")
         settings = {"Units": "World", "Sigma": [1, 1, 0.25], "BoundaryZ": "Crop"}
         self.check(Delivery("rectilinear"), ghosts=1, **BOTH, **settings)
 

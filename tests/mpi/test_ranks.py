@@ -8,6 +8,7 @@ from downstream import CroppedExtents, GhostLayers, Parts
 from halos import Halos
 from real_data import RealData
 from science import SciberQuest, Science
+from settings import Settings
 
 __all__ = [
     "Composites",
@@ -21,6 +22,7 @@ __all__ = [
     "RealData",
     "SciberQuest",
     "Science",
+    "Settings",
     "Sources",
 ]
 

@@ -6,6 +6,6 @@ foreach(suite reference names)
 endforeach()
 
 foreach(suite cases random output errors reuse masks transfer kernel_image stress variance
-              real_data sciberquest)
+              real_data sciberquest ordinary_data warnings)
   paraconv_add_pvbatch_test(paraview.${suite} test_${suite}.py)
 endforeach()

@@ -82,6 +82,16 @@ def _is_odd_image(count, below, above, cells):
     return -(-distance // max(1, count - (not cells))) % 2 == 1
 
 
+def _extrapolated(field, axis, halo, values):
+    """Flags and weights are mirrored, but a sample that does not count takes along all made of it."""
+    widths = [halo if a == axis else (0, 0) for a in range(4)]
+    if values:
+        return np.pad(field, widths, "reflect", reflect_type="odd")
+    gone = np.where(field if field.dtype == bool else np.isnan(field), np.nan, 0)
+    gone, mirrored = _extrapolated(gone, axis, halo, True), np.pad(field, widths, "reflect")
+    return np.isnan(gone) if field.dtype == bool else mirrored + gone
+
+
 def _sum_axis(field, taps, axis):
     windows = sliding_window_view(np.moveaxis(field, axis, 0), taps.shape[-1], 0)
     taps = np.broadcast_to(taps, (len(windows), taps.shape[-1]))
@@ -148,6 +158,9 @@ class Filter:
         value = self.settings["BoundaryValue"]
         fill = {"Constant": value} if values else fill or {}
         for a, (n, name, halo) in enumerate(zip(self.shape, self.boundary, self.halo, strict=True)):
+            if name == "Extrapolate" and n > 1:
+                field = _extrapolated(field, a, halo, values)
+                continue
             field = np.take(field, images(n, *halo, name, self.cells), a)
             if name in fill:
                 field = np.where(_along(a, np.pad(np.ones(n, bool), halo)), field, fill[name])
@@ -156,17 +169,17 @@ class Filter:
                 field = np.where(odd, 2 * REAL(value) - field, field)
         return field
 
-    def _sum(self, padded):
+    def _sum(self, padded, of=np.asarray):
         if self.dense:
             windows = sliding_window_view(padded, self.taps, (0, 1, 2))
-            return np.einsum("xyzcijk,ijk->xyzc", windows, self.kernel)
+            return np.einsum("xyzcijk,ijk->xyzc", windows, of(self.kernel))
         total = 0
         for term in self.kernel:
             field = padded
             for a, taps in enumerate(term):
                 spare = (self.taps[a] - taps.shape[-1]) // 2
                 field = _sum_axis(
-                    field, np.pad(taps, [(0, 0)] * (taps.ndim - 1) + [(spare,) * 2]), a
+                    field, np.pad(of(taps), [(0, 0)] * (taps.ndim - 1) + [(spare,) * 2]), a
                 )
             total = total + field
         return total
@@ -198,6 +211,11 @@ class Filter:
             result = np.where(self.crop(blank)[..., None], blanked_result, result)
         return result
 
+    def _total(self, weights):
+        """The sum of the weights, or NaN where Low Pass has cancelled in it."""
+        total, most_gain = self._sum(weights), 2 + sum(n > 1 for n in self.taps)
+        return np.where(self._sum(weights, np.abs) <= most_gain * total, total, np.nan)
+
     def _divide(self, numerator, denominator):
         return numerator / np.where(denominator > 0, denominator, np.nan)
 
@@ -212,7 +230,7 @@ class Filter:
             result = self._sum(np.where(left_out, np.nan, f))
         else:
             gain = weights.sum() if weight is None else 1
-            result = gain * self._divide(self._sum(w * f), self._sum(w))
+            result = gain * self._divide(self._sum(w * f), self._total(w))
         own = self.crop(_with_components(field)).astype(float)  # no result type holds more
         result = self._finish(result, values, weight, blank, own)
         return result if field.ndim == 4 else result[..., 0]
@@ -253,7 +271,7 @@ class Filter:
         values = np.where(np.isnan(values).any(axis=3, keepdims=True), np.nan, values)
         u, w, _ = self._masked(values, density, blank)
         w = w[..., :1]
-        mass, coverage = self._sum(w), self._sum((w != 0).astype(REAL))
+        mass, coverage = self._total(w), self._sum((w != 0).astype(REAL))
         mean = self._divide(self._sum(w * u), mass)
         i, j = np.array(STRESS_PAIRS).T
         stress = self._sum(w * u[..., i] * u[..., j]) - mass * mean[..., i] * mean[..., j]

@@ -27,6 +27,7 @@ def images(count, below, above, boundary, cells):
         places = np.arange(-below, count + above)
         outside = (places < 0) | (places >= count)
         return np.where(outside, places % max(1, count - (not cells)), places)
+    boundary = "Mirror" if boundary == "Extrapolate" else boundary
     mode = PAD_MODES.get(boundary, "symmetric" if cells else "reflect")
     return np.pad(np.arange(count), (below, above), mode)
 
@@ -80,7 +81,7 @@ class UniformAxis:
 
     def low_pass(self, width):
         width = _snap(width / abs(self.step))
-        if width == 0:
+        if width < 2:
             return np.ones(1, REAL)
         taps = _lanczos(_offsets(int(np.ceil(1.5 * width)) - 1), width)
         return taps / taps.sum()
@@ -112,6 +113,7 @@ class StretchedAxis:
             "Reflect": np.r_[steps, steps[-1], steps[::-1], steps[0]],
             "Mirror": np.r_[steps, steps[::-1]],
             "Antisymmetric": np.r_[steps, steps[::-1]],
+            "Extrapolate": np.r_[steps, steps[::-1]],
             "Periodic": np.r_[steps, (steps[0] + steps[-1]) / 2],
             "Periodic Shared End": steps,
         }
@@ -154,6 +156,7 @@ class StretchedAxis:
     def low_pass(self, cutoff):
         def weigh(d, _low, _high, width):
             taps = width * _lanczos(d, cutoff) * (np.abs(d) < 1.5 * cutoff)
+            taps = taps if cutoff >= 2 * width[self.REACH] else 1.0 * (d == 0)
             return taps / taps.sum()
 
         return self._rows(weigh)
@@ -172,7 +175,7 @@ def _gaussian_terms(settings, axes):
         scale = sigma[a] ** order if settings["ScaleNormalize"] else 1
         return scale * axes[a].gaussian(sigma[a], settings["Truncate"], order)
 
-    return [[taps(a, o[a]) if axes[a] else np.ones(1) for a in range(3)] for o in orders]
+    return [[taps(a, o[a]) if axes[a] else np.ones(1) * (o[a] == 0) for a in range(3)] for o in orders]
 
 
 def _sphere(widths, axes):

@@ -140,9 +140,17 @@ class TestCase(unittest.TestCase):
     """Fails on any VTK error or warning that is not captured, and deletes its pipeline."""
 
     def setUp(self):
-        messages = self.enterContext(capture())
-        self.addCleanup(lambda: self.assertEqual(messages.errors + messages.warnings, []))
+        self.allowed = []
+        self.addCleanup(self._assert_silent, self.enterContext(capture()))
         self.enterContext(scratch_pipeline())
+
+    def _assert_silent(self, messages):
+        others = [text for text in messages.warnings if not any(w in text for w in self.allowed)]
+        self.assertEqual(messages.errors + others, [])
+
+    def allow_warnings(self, *phrases):
+        """For a test that goes on purpose where a warning, which has its own test, is due."""
+        self.allowed += phrases
 
     @contextlib.contextmanager
     def assert_error(self, pattern):

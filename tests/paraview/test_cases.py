@@ -119,6 +119,7 @@ class Cases(support.TestCase):
             np.testing.assert_allclose(stress, np.array([2, 2, 0, -2, 0, 0]) / 3, atol=1e-12)
 
     def test_a_stretched_axis_weighs_samples_by_their_width(self):
+        self.allow_warnings("effective width")
         settings = {"Units": "World"} | reference.boundaries("Renormalize")
         for axis in AXES:
             coordinates = [[0, 1, 3] if a == axis else [0] for a in AXES]

@@ -30,6 +30,7 @@ class Masks(support.TestCase):
         np.testing.assert_allclose(grids.field(output, "b_filtered").ravel(), [1, nan, nan, nan, 1])
 
     def test_the_marker_counts_only_when_it_is_switched_on(self):
+        self.allow_warnings("looks like a fill value")
         fields, settings = (
             {"f": [3, 3, -9, 6, 6]},
             BOX | {"MissingMarker": -9, "MissingValues": "Ignore"},
@@ -54,6 +55,7 @@ class Masks(support.TestCase):
         self.check({"f": [1, 2, 6]}, [9, 18, 24], **settings)
 
     def test_a_derivative_is_nan_beside_a_missing_sample(self):
+        self.allow_warnings("in spite of Missing Values")
         settings = {"Kernel": "Custom", "KernelWeights": "0.5 0 -0.5", "MissingValues": "Fill"}
         self.check({"f": [0, 2, 4, nan, 8, 10, 12]}, [1, 2, nan, nan, nan, 2, 1], **settings)
 

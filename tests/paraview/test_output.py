@@ -103,6 +103,7 @@ class Arrays(support.TestCase):
         np.testing.assert_array_equal(grids.field(grid, "f"), field)
 
     def test_an_array_that_is_its_own_weight_is_read_before_it_is_replaced(self):
+        self.allow_warnings("weighted by itself")
         fields = {"a": 1 + noise(*SHAPE) ** 2, "b": noise(*SHAPE, 2)}
         settings = {"ResultSuffix": "", "WeightArray": ["POINTS", "a"]}
         output = support.apply("Convolution", grids.image(fields), **settings)
@@ -144,6 +145,7 @@ class Arrays(support.TestCase):
         self.assertEqual(result.GetComponentName(1), "north")
 
     def test_a_grid_of_one_point_is_left_as_it_is(self):
+        self.allow_warnings("one sample")
         output = support.apply("Convolution", grids.image({"f": grids.row([3.0])}))
         self.assertEqual(grids.field(output, "f_filtered").item(), 3)
 
@@ -176,6 +178,7 @@ class Integers(support.TestCase):
 
 class Geometry(support.TestCase):
     def test_origin_spacing_direction_and_extent_stay(self):
+        self.allow_warnings("effective width")
         grid = grids.image({"f": noise(*SHAPE)}, None, (0.5, 2, 3), (1, -2, 3), start=(4, -5, 0))
         grid.SetDirectionMatrix(0, -1, 0, 1, 0, 0, 0, 0, 1)
         output = support.apply("Convolution", grid, Units="World")

@@ -153,6 +153,7 @@ class Random(support.TestCase):
             expected.assert_residual(residual, case.field, case.weight, case.blank)
 
     def test_plain_fields_match_the_reference(self):
+        self.allow_warnings("effective width")
         kernels = ["Gaussian", "Custom"] * 2 + [
             "Box",
             "Laplacian of Gaussian",
@@ -166,6 +167,7 @@ class Random(support.TestCase):
             self.check(seed, case)
 
     def test_masked_and_weighted_fields_match_the_reference(self):
+        self.allow_warnings("effective width", "matches no sample")
         for seed in range(CASES):
             case = Case([2, seed])
             case.draw_kernel(["Gaussian", "Box", "Sphere", "Custom"])
@@ -174,6 +176,7 @@ class Random(support.TestCase):
             self.check(seed, case)
 
     def test_stretched_grids_match_the_reference(self):
+        self.allow_warnings("effective width")
         for seed in range(CASES):
             case = Case([3, seed])
             masked = case.random.random() < 0.4
@@ -198,6 +201,7 @@ class Random(support.TestCase):
                 case.reference().assert_gives(result, case.field)
 
     def test_each_output_type_is_rounded_once(self):
+        self.allow_warnings("effective width")
         for seed in range(CASES // 2):
             case = Case([5, seed], ["i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8"])
             case.draw_kernel(["Gaussian", "Box", "Sphere"])

@@ -141,7 +141,8 @@ class RealData(support.TestCase):
         for level in range(8):
             if before.GetNumberOfDataSets(level) == 1:
                 blocks = before.GetDataSet(level, 0), after.GetDataSet(level, 0)
-                self.compare(*blocks, "Density", {}, cells=True)
+                refined = grids.field(blocks[0], "vtkGhostType", True) & 8 > 0
+                self.compare(*blocks, "Density", {}, cells=True, blank=refined)
 
 
 support.main()  # returns only if the tests passed

@@ -62,6 +62,7 @@ class SciberQuest(support.TestCase):
             self.check(noise(3, None, extra=(40, 9, 3)), "L.O.G.", 3, CUDAWarpsPerBlock=warps)
 
     def test_the_manuals_equivalents_in_convolution_agree(self):
+        self.allow_warnings("effective width")
         for width in (3, 9, 39):
             field = noise(width, None, np.float64)
             gaussian = {"Sigma": [0.275 * (width - 1)] * 3, "Truncate": 1 / 0.55}

@@ -28,6 +28,7 @@ class Stress(support.TestCase):
             assert_subfilter(output, "u", expected, velocity, density, flux=flux)
 
     def test_each_smoothing_kernel(self):
+        self.allow_warnings("Width is not used")
         for kernel in ("Gaussian", "Box", "Sphere", "Low Pass"):
             self.check(VELOCITY, Kernel=kernel, Width=[4, 5, 3])
         self.check(VELOCITY, Kernel="Custom", KernelWeights="[[1, 2], [3, 5]]", NormalizeKernel=1)
@@ -103,6 +104,7 @@ class Stress(support.TestCase):
             np.testing.assert_array_equal(grids.field(tiled, name), grids.field(whole, name))
 
     def test_strain_follows_stretched_coordinates(self):
+        self.allow_warnings("effective width")
         coordinates = [
             sign * np.cumsum(RANDOM.uniform(0.5, 2, n))
             for n, sign in zip(SHAPE, (1, -1, 1), strict=True)

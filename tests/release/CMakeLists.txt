@@ -63,7 +63,7 @@ endif()
 if(NOT TARGET ParaConv)
   return()
 endif()
-paraconv_add_pvbatch_test(release.state ${release}/tests/state/test_state.py DEVICES CPU LABELS release)
+paraconv_add_pvbatch_test(release.state state.py DEVICES CPU LABELS release)
 set_tests_properties(release.state.cpu PROPERTIES
   ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${release}/tests/paraview)
 set(options --plugin $<TARGET_FILE:ParaConv> --output ${CMAKE_CURRENT_BINARY_DIR}/pictures)

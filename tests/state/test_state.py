@@ -81,6 +81,10 @@ def run_script(text):
 
 
 class State(support.TestCase):
+    def setUp(self):
+        super().setUp()
+        self.allow_warnings("weighted by itself")
+
     def check_properties(self):
         for name, (_, settings) in PIPELINE.items():
             for key, expected in settings.items():
