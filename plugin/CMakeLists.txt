@@ -13,10 +13,14 @@ if(ParaView_FOUND)
     PLUGINS ${plugins}
     HEADERS_DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/paraconv"
     LIBRARY_SUBDIRECTORY "paraview-${ParaView_VERSION_MAJOR}.${ParaView_VERSION_MINOR}/plugins")
+  # Imported targets are seen only in this directory, and the tests need these two.
   if(TARGET VTK::ParallelMPI)
-    # Imported targets are seen only in this directory, and the tests need this one.
     add_library(paraconv_vtk_mpi INTERFACE)
     target_link_libraries(paraconv_vtk_mpi INTERFACE VTK::ParallelMPI)
+  endif()
+  if(PARAVIEW_USE_QT)
+    add_library(paraconv_qt INTERFACE)
+    target_link_libraries(paraconv_qt INTERFACE ParaView::pqCore)
   endif()
   return()
 endif()

@@ -69,11 +69,8 @@
       @results@
       @device@
       <Hints>
-        <ShowInMenu category="Convolution"/>
-        <InitializationHelper class="vtkParaConvArrayDefaults">
-          <Property name="PointDataArrays"/>
-          <Property name="CellDataArrays"/>
-        </InitializationHelper>
+        @filter_hints@
+        @array_hints@
       </Hints>
     </SourceProxy>
   </ProxyGroup>

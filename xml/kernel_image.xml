@@ -27,7 +27,8 @@
       @array_selection@
       <StringVectorProperty name="KernelArray" label="Kernel Array"
                             command="SelectArray" number_of_elements="5"
-                            element_types="0 0 0 0 2">
+                            default_values="0;0;0;0;"
+                            default_values_delimiter=";" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="kernel_scalars" attribute_type="Scalars">
           <RequiredProperties>
             <Property name="KernelImage" function="Input"/>
@@ -55,10 +56,11 @@
       @results@
       @device@
       <Hints>
-        <ShowInMenu category="Convolution"/>
-        <InitializationHelper class="vtkParaConvArrayDefaults">
-          <Property name="PointDataArrays"/>
-          <Property name="CellDataArrays"/>
+        @filter_hints@
+        @array_hints@
+        <!-- With no Kernel Array the filter finds one by itself. -->
+        <InitializationHelper class="vtkParaConvArrayDefaults" never_update="1">
+          <Property name="KernelArray"/>
         </InitializationHelper>
       </Hints>
     </SourceProxy>

@@ -35,7 +35,7 @@
         </Hints>
       </StringVectorProperty>
       <Hints>
-        <ShowInMenu category="Convolution"/>
+        @filter_hints@
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -161,7 +161,12 @@
         <Property name="InputCUDAMemoryType"/>
       </PropertyGroup>
       <Hints>
-        <ShowInMenu category="Convolution"/>
+        @filter_hints@
+        <!-- Only one of these is in the output. -->
+        <Result of="ArraysToFilter" name="{}-gauss-{KernelWidth}"/>
+        <Result of="ArraysToFilter" name="{}-log-{KernelWidth}"/>
+        <Result of="ArraysToFilter" name="{}-avg-{KernelWidth}"/>
+        <Result of="ArraysToFilter" name="{}"/>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

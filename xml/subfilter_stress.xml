@@ -24,7 +24,8 @@
       </IntVectorProperty>
       <StringVectorProperty name="Velocity" label="Velocity"
                             command="SelectArray" number_of_elements="5"
-                            element_types="0 0 0 0 2">
+                            default_values="0;0;0;0;"
+                            default_values_delimiter=";" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="vectors" attribute_type="Vectors">
           <RequiredProperties>
             <Property name="Input" function="Input"/>
@@ -147,13 +148,17 @@
       @missing_values@
       @device@
       <Hints>
-        <ShowInMenu category="Convolution"/>
+        @filter_hints@
         <InitializationHelper class="vtkParaConvArrayDefaults">
-          <Property name="Velocity"/>
+          <Property name="Velocity" names="velocity u vel v uvw wind"/>
           <Property name="VelocityX"/>
           <Property name="VelocityY"/>
           <Property name="VelocityZ"/>
         </InitializationHelper>
+        <Result of="Velocity" name="{}_filtered"/>
+        <Result of="VelocityX" name="velocity_filtered" component="0"/>
+        <Result of="VelocityY" name="velocity_filtered" component="1"/>
+        <Result of="VelocityZ" name="velocity_filtered" component="2"/>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

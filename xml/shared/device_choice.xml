@@ -12,6 +12,9 @@
     without one is an error. The field data ConvolutionReport says what each rank used, and
     why.
   </Documentation>
+  <Hints>
+    <PropertyWidgetDecorator type="ParaConvFitPanel"/>
+  </Hints>
 </IntVectorProperty>
 <IntVectorProperty name="DeviceMemoryLimit" label="Device Memory Limit"
                    command="SetDeviceMemoryLimit" number_of_elements="1"

@@ -69,6 +69,7 @@
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
                              property="Kernel" values="0 1 2 3 4"/>
+    <PropertyWidgetDecorator type="ParaConvSizeNote"/>
   </Hints>
 </IntVectorProperty>
 <DoubleVectorProperty name="Truncate" label="Truncate"

@@ -35,7 +35,7 @@
 </DoubleVectorProperty>
 <IntVectorProperty name="UseValidRange" label="Use Valid Range"
                    command="SetUseValidRange" number_of_elements="1"
-                   default_values="0">
+                   default_values="0" panel_visibility="advanced">
   <BooleanDomain name="bool"/>
   <Documentation>
     Treat every value outside a range as NaN, such as the flags of a satellite product.
@@ -43,7 +43,7 @@
 </IntVectorProperty>
 <DoubleVectorProperty name="ValidRange" label="Valid Range"
                       command="SetValidRange" number_of_elements="2"
-                      default_values="0 1">
+                      default_values="0 1" panel_visibility="advanced">
   <Documentation>
     The least and the greatest valid value. Infinities are never valid.
   </Documentation>

@@ -19,7 +19,7 @@
 </StringVectorProperty>
 <IntVectorProperty name="LastComponentIsAlpha" label="Last Component Is Alpha"
                    command="SetLastComponentIsAlpha" number_of_elements="1"
-                   default_values="0">
+                   default_values="0" panel_visibility="advanced">
   <BooleanDomain name="bool"/>
   <Documentation>
     Weight each array's other components by its last, so that the colour of clear pixels does not
@@ -32,7 +32,7 @@
 </PropertyGroup>
 <StringVectorProperty name="ResultSuffix" label="Result Suffix"
                       command="SetResultSuffix" number_of_elements="1"
-                      default_values="_filtered">
+                      default_values="_filtered" panel_visibility="advanced">
   <Documentation>
     Follows an array's name in the name of its result. Empty replaces the array, so that the
     current colouring shows the result.

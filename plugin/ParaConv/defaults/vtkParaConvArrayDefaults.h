@@ -1,9 +1,12 @@
 /**
  * @class vtkParaConvArrayDefaults
- * @brief Gives a new filter its default arrays, also where a script has not updated the input.
+ * @brief Gives a new filter its default arrays.
  *
  * ParaView takes defaults from the input's last update. Without one, Convolution(Input=Wavelet())
  * would select nothing. So where no array is chosen or known, this updates the input first.
+ *
+ * An array whose result would replace another is left out, and a chain goes on from its last
+ * result. Under pvbatch --sym the ranks pool their arrays, so each of them must create the filter.
  */
 #ifndef vtkParaConvArrayDefaults_h
 #define vtkParaConvArrayDefaults_h
@@ -17,7 +20,8 @@ public:
   static vtkParaConvArrayDefaults *New();
   vtkTypeMacro(vtkParaConvArrayDefaults, vtkSMProxyInitializationHelper);
 
-  /// `element` lists the properties, and the user has set those modified after `created`.
+  /// `element` lists the properties, and the user has set those modified after `created`. A single
+  /// selection takes the active array, or else the first that its `names` has, in any case.
   void PostInitializeProxy(vtkSMProxy *proxy, vtkPVXMLElement *element,
                            vtkMTimeType created) override;
 

@@ -1,0 +1,3 @@
+<!-- The menu, and the first display. -->
+<ShowInMenu category="Convolution"/>
+<InitializationHelper class="vtkParaConvDisplayDefaults"/>
