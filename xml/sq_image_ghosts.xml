@@ -15,6 +15,9 @@
         <Documentation>
           Pass on every array.
         </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="ParaConvFitPanel"/>
+        </Hints>
       </IntVectorProperty>
       <StringVectorProperty name="ArraysToCopy" label="Copy selected arrays"
                             command="AddArrayToCopy"

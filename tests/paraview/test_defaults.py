@@ -46,7 +46,8 @@ class Chains(support.TestCase):
                 for on_cells in (False, True):
                     for array in grids.names(before, on_cells):
                         np.testing.assert_array_equal(
-                            grids.field(after, array, on_cells), grids.field(before, array, on_cells)
+                            grids.field(after, array, on_cells),
+                            grids.field(before, array, on_cells),
                         )
                 self.assertEqual(active(second), f"a{suffix}_filtered")
                 self.assertIn(f"c{suffix}_filtered", grids.names(after, cells=True))

@@ -34,7 +34,7 @@ using Value = vtkSMPropertyHelper;
 
 // What a display takes over. Newer ParaViews call Position Translation.
 constexpr const char *Look =
-    "Opacity SliceMode Slice MapScalars InterpolateScalarsBeforeMapping UseSeparateColorMap "
+    "Opacity SliceMode MapScalars InterpolateScalarsBeforeMapping UseSeparateColorMap "
     "Position Translation Scale Orientation Origin Interpolation Ambient Diffuse Specular "
     "EdgeColor LineWidth PointSize Shade BlendMode IsosurfaceValues VolumeRenderingMode "
     "ScalarOpacityUnitDistance BlockSelectors";
@@ -42,6 +42,8 @@ constexpr const char *Look =
 // Smoothing narrows a range, and Low Pass overshoots it a little. A result that is narrower than
 // this share of its source's range, or leaves it by more, is another quantity: a derivative, say.
 constexpr double RangeShare = 0.1;
+
+constexpr int FirstSliceMode = 5; // XY; then come YZ and XZ
 
 struct Array {
   Result Made;
@@ -87,23 +89,31 @@ void SetType(vtkSMProxy *display, vtkSMProxy *model) {
 
 void CopyLook(vtkSMProxy *display, vtkSMProxy *model) {
   std::istringstream names(Look);
-  for (std::string name; names >> name;) {
-    vtkSMProperty *to = display->GetProperty(name.c_str());
-    vtkSMProperty *from = model->GetProperty(name.c_str());
-    if (!to || !from)
-      continue;
-    to->Copy(from);
-    if (name == "Slice" && !to->IsInDomains()) // Crop has taken it away
-      to->ResetToDomainDefaults();
-  }
+  for (std::string name; names >> name;)
+    if (display->GetProperty(name.c_str()) && model->GetProperty(name.c_str()))
+      display->GetProperty(name.c_str())->Copy(model->GetProperty(name.c_str()));
+  if (!display->GetProperty("Slice") || !model->GetProperty("Slice"))
+    return;
+  // A slice counts from the start of the extent, which Crop moves.
+  const int mode = Value(model, "SliceMode").GetAsInt();
+  const int axis = (mode - FirstSliceMode + 2) % 3;
+  const int *before =
+      InputOf(model)->GetDataInformation(Value(model, "Input").GetOutputPort())->GetExtent() +
+      2 * axis;
+  const int *after = InputOf(display)->GetDataInformation()->GetExtent() + 2 * axis;
+  const int plane = before[0] + Value(model, "Slice").GetAsInt();
+  if (after[0] <= after[1])
+    Value(display, "Slice").Set(std::clamp(plane, after[0], after[1]) - after[0]);
 }
 
 // Whether the colour map is neither another display's, nor one that a script has made ready.
 bool IsFree(vtkSMProxy *map, vtkSMProxy *display) {
-  for (unsigned i = 0; i < map->GetNumberOfConsumers(); i++)
-    if (vtkSMProxy *user = map->GetConsumerProxy(i)->GetTrueParentProxy();
-        user != display && map->GetSessionProxyManager()->GetProxyName("representations", user))
+  for (unsigned i = 0; i < map->GetNumberOfConsumers(); i++) {
+    vtkSMProxy *user = map->GetConsumerProxy(i); // null once it is deleted
+    user = user ? user->GetTrueParentProxy() : display;
+    if (user != display && map->GetSessionProxyManager()->GetProxyName("representations", user))
       return false;
+  }
   return map->GetGlobalID() < InputOf(display)->GetGlobalID() ||
          map->GetGlobalID() > display->GetGlobalID();
 }
@@ -145,8 +155,8 @@ void CopyColours(vtkSMProxy *display, vtkSMProxy *model, const Array &result) {
   } else if (after[0] < before[0] - margin || after[1] > before[1] + margin ||
              after[1] - after[0] < margin) {
     if (after[0] <= 0 && Value(to, "UseLogScale").GetAsInt()) {
-      vtkSMTransferFunctionProxy::MapControlPointsToLinearSpace(to);
       Value(to, "UseLogScale").Set(0);
+      vtkSMTransferFunctionProxy::MapControlPointsToLinearSpace(to);
     }
     Colours::RescaleTransferFunctionToDataRange(display, false, true);
   }
