@@ -1,4 +1,4 @@
-"""Sets up what a user has on screen, and checks what is there afterwards: in the GUI or a script."""
+"""Sets up what a user has on screen, and checks what is there later: in the GUI or a script."""
 
 import ctypes
 import os

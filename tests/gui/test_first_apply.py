@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import support
-from session import PANEL, Session
+from session import DOCK, PANEL, Session
 
 FLOW = "simple.OpenDataFile(TURBULENCE)"
 
@@ -38,9 +38,12 @@ class FirstApply(support.TestCase):
         gui.apply()
         gui.python("expect('Points', 'velocity'); assert simple.GetActiveSource().Sigma[0] == 2")
 
-        first_apply(gui, "simple.Wavelet(), 'Volume'", ("Volume", "RTData_filtered"))
-        for entry in ("actionEditUndo", "actionEditRedo"):
+        gui.python("clear(); start(simple.Wavelet(), 'Volume')")
+        gui.add("Convolution")
+        gui.apply()  # with no Python after it, which would empty the undo stack
+        for entry, pending in (("actionEditUndo", "true"), ("actionEditRedo", "false")):
             gui.menu("menu_Edit", entry)
+            gui.check(f"{DOCK}/Accept", "enabled", pending)
         gui.python("expect('Volume', 'RTData_filtered'); expect_picture()")
         first_apply(gui, "simple.Wavelet()", ("Slice", "RTData"), "vtkSQImageGhosts")
         gui.play()

@@ -9,7 +9,10 @@
 
 pqParaConvFitPanel::pqParaConvFitPanel(vtkPVXMLElement *config, pqPropertyWidget *widget)
     : pqPropertyWidgetDecorator(config, widget) {
-  QTimer::singleShot(0, this, [this] { this->Attach(); }); // when the panel is complete
+  auto *complete = new QTimer(this); // the other properties have no widgets yet
+  complete->setSingleShot(true);
+  connect(complete, &QTimer::timeout, this, &pqParaConvFitPanel::Attach);
+  complete->start(0);
 }
 
 void pqParaConvFitPanel::Attach() {
