@@ -15,6 +15,9 @@
         <Documentation>
           Pass on every array.
         </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="ParaConvFitPanel"/>
+        </Hints>
       </IntVectorProperty>
       <StringVectorProperty name="ArraysToCopy" label="Copy selected arrays"
                             command="AddArrayToCopy"
@@ -35,7 +38,7 @@
         </Hints>
       </StringVectorProperty>
       <Hints>
-        <ShowInMenu category="Convolution"/>
+        @filter_hints@
       </Hints>
     </SourceProxy>
   </ProxyGroup>
