@@ -90,7 +90,8 @@ void pc_drop_copies(pc_program *program) {
 pc_step *pc_stage_input(pc_program *program, pc_step *step, unsigned pads) {
   const pc_id source = step->reads[0].field;
   pc_step *writer = pc_writer_of(program, source);
-  if (writer && writer->kind == PC_MAP_STEP) {
+  if (writer && writer->kind == PC_MAP_STEP &&
+      program->fields[source].type == step->weights->type) {
     writer->pads |= pads;
     return step;
   }

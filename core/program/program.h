@@ -8,7 +8,7 @@
 #include "program/map.h"
 #include "program/operand.h"
 
-enum { PC_MOST_FIELDS = 28, PC_MOST_STEPS = 12 };
+enum { PC_MOST_FIELDS = 28, PC_MOST_STEPS = 14 };
 
 /* Of a field, in its program. 0 is no field. */
 typedef int pc_id;

@@ -36,7 +36,11 @@ static const char *correction_of(const problem *p) {
   return NULL;
 }
 
+_Thread_local bool is_low_pass_ratio; /* for hashes.c */
+
 static void exempt(const problem *p) {
+  is_low_pass_ratio = p->kernel.shape == PARACONV_LOW_PASS &&
+                      (p->plan.missing != PARACONV_PROPAGATE || p->weight || p->blank);
   const char *reason = correction_of(p);
   if (!reason)
     return;

@@ -14,7 +14,10 @@ from pathlib import Path
 SKIPPED = 77
 
 # Hashes that have changed since, by "test kind" or by kind, each with the reason.
-CHANGED = {"stress": "Subfilter stress is summed as centred moments, which do not cancel."}
+CHANGED = {
+    "stress": "Subfilter stress is summed as centred moments, which do not cancel.",
+    "low_pass_ratio": "It is NaN where its weights have cancelled.",
+}
 
 # Devices that round alike.
 FAMILIES = {"AVX-512": "x86 with FMA", "AVX2": "x86 with FMA", "H100": "Hopper", "H200": "Hopper"}
