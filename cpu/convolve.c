@@ -21,7 +21,7 @@ paraconv_status pc_cpu_convolve(pc_lane *lane, const pc_convolution *convolution
   const int64_t cost =
       (int64_t)taps[0].count * taps[1].count * taps[2].count * convolution->components;
   return pc_cpu_for_segments(lane, convolution->size, cost,
-                             convolution->out.type == PARACONV_FLOAT32 ? convolve_segment_float
-                                                                       : convolve_segment_double,
+                             convolution->type == PARACONV_FLOAT32 ? convolve_segment_float
+                                                                   : convolve_segment_double,
                              convolution, error);
 }

@@ -199,7 +199,7 @@ const char *pc_cpu_why_no_fft(pc_backend *backend, paraconv_type type) {
 paraconv_status pc_cpu_fft(pc_lane *lane, const pc_convolution *convolution,
                            paraconv_error *error) {
   return PC_FAIL(error, PARACONV_INVALID, "%s",
-                 pc_cpu_why_no_fft(lane->backend, convolution->out.type));
+                 pc_cpu_why_no_fft(lane->backend, convolution->type));
 }
 
 paraconv_status pc_cpu_prepare_fft(pc_lane *lane, const pc_convolution *convolution,

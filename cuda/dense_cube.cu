@@ -80,13 +80,13 @@ bool pc_is_dense_cube(const pc_convolution *convolution) {
 
   return convolution->dimensions == 3 && convolution->taps[1].count == taps &&
          convolution->taps[2].count == taps &&
-         (taps == 3 || taps == 5 || (taps == 7 && convolution->out.type == PARACONV_FLOAT32));
+         (taps == 3 || taps == 5 || (taps == 7 && convolution->type == PARACONV_FLOAT32));
 }
 
 cudaError_t pc_launch_dense_cube(const pc_queue *queue, const pc_convolution *convolution) {
   const pc_convolution &job = *convolution;
   const int taps = job.taps[0].count;
-  if (job.out.type == PARACONV_FLOAT64)
+  if (job.type == PARACONV_FLOAT64)
     return taps == 3 ? launch_cube<MarchShape<double, 1, 4, 16, 3>>(queue, job)
                      : launch_cube<MarchShape<double, 2, 4, 16, 2>>(queue, job);
   return taps == 3   ? launch_cube<MarchShape<float, 1, 8, 32, 3>>(queue, job)

@@ -118,7 +118,7 @@ cudaError_t launch_dense(const pc_queue *queue, const pc_convolution &job) {
 } // namespace paraconv
 
 cudaError_t pc_launch_dense_tiled(const pc_queue *queue, const pc_convolution *convolution) {
-  return convolution->out.type == PARACONV_FLOAT32
+  return convolution->type == PARACONV_FLOAT32
              ? paraconv::launch_dense<float>(queue, *convolution)
              : paraconv::launch_dense<double>(queue, *convolution);
 }

@@ -13,7 +13,7 @@ static bool suits_vectors(const pc_convolution *job) {
 
 /* All of these add the same taps in the same order, so the choice may follow the layout. */
 static cudaError_t launch_fused(const pc_queue *queue, const pc_convolution *job) {
-  if (job->out.type == PARACONV_FLOAT64)
+  if (job->type == PARACONV_FLOAT64)
     return pc_launch_fused_double(queue, job);
   if (job->mask)
     return pc_launch_fused_masked(queue, job);

@@ -160,12 +160,11 @@ paraconv_status pc_gpu_prepare_fft(pc_lane *lane, const pc_convolution *convolut
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
   if (memcmp(fft->size, convolution->fft_size, sizeof fft->size) != 0 ||
-      fft->type != convolution->out.type) {
+      fft->type != convolution->type) {
     PC_CUDA(cudaStreamSynchronize(queue.stream)); /* the last job may still use the old plans */
     drop_plans(fft);
     paraconv_error why = {""};
-    const paraconv_status status =
-        make_plans(fft, convolution->fft_size, convolution->out.type, &why);
+    const paraconv_status status = make_plans(fft, convolution->fft_size, convolution->type, &why);
     PC_TRY(give_up(lane->backend, status, &why, error));
   }
   PC_CUDA(pc_launch_fft_step(&queue, convolution, PC_PACK_WEIGHTS));

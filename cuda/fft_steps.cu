@@ -97,7 +97,7 @@ cudaError_t launch_step(const pc_queue *queue, const pc_convolution &job, pc_fft
 
 cudaError_t pc_launch_fft_step(const pc_queue *queue, const pc_convolution *convolution,
                                pc_fft_step step) {
-  return convolution->out.type == PARACONV_FLOAT32
+  return convolution->type == PARACONV_FLOAT32
              ? paraconv::launch_step<float>(queue, *convolution, step)
              : paraconv::launch_step<double>(queue, *convolution, step);
 }

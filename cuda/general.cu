@@ -145,8 +145,8 @@ cudaError_t pc_launch_general(const pc_queue *queue, const pc_convolution *convo
   const int threads = 32 * variant->warps, width = pc_threads_along_x(job.size, threads);
   const int axis = job.taps[0].weights ? 0 : job.taps[1].weights ? 1 : 2;
   return launch(queue,
-                job.out.type == PARACONV_FLOAT32 ? with_storage<float>(*variant)
-                                                 : with_storage<double>(*variant),
+                job.type == PARACONV_FLOAT32 ? with_storage<float>(*variant)
+                                             : with_storage<double>(*variant),
                 pc_cover_with_blocks(job.size, job.components, width, threads / width, 1),
                 dim3(width, threads / width), 0, job, *variant, axis);
 }

@@ -41,7 +41,7 @@ static int64_t weight_count(const pc_convolution *job) {
 
 static paraconv_status choose(pc_lane *lane, const pc_convolution *job, pc_variant *variant,
                               paraconv_error *error) {
-  const paraconv_type type = job->out.type;
+  const paraconv_type type = job->type;
   if (job->warps_per_block)
     variant->warps = job->warps_per_block;
   if (variant->warps > PC_MOST_WARPS) {
@@ -78,9 +78,8 @@ static paraconv_status choose(pc_lane *lane, const pc_convolution *job, pc_varia
 static paraconv_status run(const pc_queue *queue, const pc_convolution *job,
                            const pc_variant *variant, paraconv_error *error) {
   if (variant->constant_weights)
-    PC_CUDA(
-        pc_fill_constant_weights(queue, job->taps[0].weights,
-                                 (size_t)(weight_count(job) * paraconv_type_size(job->out.type))));
+    PC_CUDA(pc_fill_constant_weights(queue, job->taps[0].weights,
+                                     (size_t)(weight_count(job) * paraconv_type_size(job->type))));
   PC_CUDA(pc_launch_general(queue, job, variant));
   /* Textures and constant memory must outlast the kernel. */
   if (variant->constant_weights || variant->weights || variant->input)

@@ -86,7 +86,6 @@ cudaError_t launch_pass(const pc_queue *queue, const pc_convolution &job) {
 } // namespace paraconv
 
 cudaError_t pc_launch_pass(const pc_queue *queue, const pc_convolution *convolution) {
-  return convolution->out.type == PARACONV_FLOAT32
-             ? paraconv::launch_pass<float>(queue, *convolution)
-             : paraconv::launch_pass<double>(queue, *convolution);
+  return convolution->type == PARACONV_FLOAT32 ? paraconv::launch_pass<float>(queue, *convolution)
+                                               : paraconv::launch_pass<double>(queue, *convolution);
 }

@@ -42,7 +42,11 @@ typedef struct pc_taps {
 typedef struct pc_convolution {
   pc_algorithm algorithm;
   pc_sampler in;
-  pc_array out; /* of the work type */
+  paraconv_type type; /* the work type: of the taps and the sums */
+  pc_array out;       /* of that type, or after pc_fuse_store of any, written as pc_write does */
+  pc_array
+      residual; /* after pc_fuse_store, if `data` is set: `own` less the unrounded sum, in double */
+  pc_array own; /* the input at the outputs. With `mask`, a marked value is NaN */
   int64_t size[3];
   int32_t components;
   int32_t dimensions; /* of the domain */

@@ -17,9 +17,11 @@ typedef struct filtering {
 } filtering;
 
 /* A convolution that leaves every axis alone so far. */
-static pc_convolution between(const pc_tile *tile, const paraconv_view *in, double wall,
-                              const paraconv_view *out) {
-  pc_convolution convolution = {.in = pc_tile_sampler(tile, in, out->box.begin, wall),
+static pc_convolution between(const filtering *work, const paraconv_view *out) {
+  const pc_tile *tile = work->tile;
+  const paraconv_view *in = &work->in;
+  pc_convolution convolution = {.in = pc_tile_sampler(tile, in, out->box.begin, work->wall),
+                                .type = work->step->weights->type,
                                 .out = pc_view_array(out),
                                 .components = (int32_t)in->components,
                                 .gain = 1,
@@ -27,6 +29,11 @@ static pc_convolution between(const pc_tile *tile, const paraconv_view *in, doub
   for (int axis = 0; axis < 3; axis++) {
     convolution.size[axis] = pc_box_size(&out->box, axis);
     convolution.taps[axis].count = 1;
+  }
+  if (work->step->writes[1] && out->data == work->out.data) {
+    const paraconv_view own = pc_view_crop(&tile->fields[work->step->reads[0].field], &out->box);
+    convolution.residual = pc_view_array(&tile->fields[work->step->writes[1]]);
+    convolution.own = pc_view_array(&own);
   }
   return convolution;
 }
@@ -46,7 +53,7 @@ static paraconv_status run_term(filtering work, const pc_line lines[3], bool acc
     const paraconv_view to = last ? work.out
                                   : pc_tile_planes(tile, run->tiles.layout.between[pass],
                                                    weights->type, &box, work.in.components);
-    pc_convolution convolution = between(tile, &work.in, work.wall, &to);
+    pc_convolution convolution = between(&work, &to);
     convolution.algorithm = method->pass[pass].algorithm;
     convolution.accumulate = accumulate && last;
     convolution.gain += last && weights->halved;
@@ -87,14 +94,14 @@ static void make_dense(const pc_tile *tile, const pc_weights *weights, pc_algori
 
 static paraconv_status run_dense(const filtering *work, pc_algorithm algorithm,
                                  paraconv_error *error) {
-  pc_convolution convolution = between(work->tile, &work->in, work->wall, &work->out);
+  pc_convolution convolution = between(work, &work->out);
   make_dense(work->tile, work->step->weights, algorithm, &convolution);
   memcpy(convolution.bounds, work->bounds, sizeof work->bounds);
   return work->tile->lane.backend->table->convolve(&work->tile->lane, &convolution, error);
 }
 
 paraconv_status pc_tile_prepare_fft(pc_tile *tile, const pc_step *step, paraconv_error *error) {
-  pc_convolution convolution = {.out.type = step->weights->type};
+  pc_convolution convolution = {.type = step->weights->type};
   make_dense(tile, step->weights, PC_FFT, &convolution);
   return tile->lane.backend->table->prepare_fft(&tile->lane, &convolution, error);
 }

@@ -51,6 +51,11 @@ PC_INLINE bool pc_drops_out(const pc_masking *masking, bool absent, bool missing
   return (absent & masking->renormalize) | (!absent & missing & masking->drop_nan);
 }
 
+/* Whether a sample adds nothing to them, whatever it holds. */
+PC_INLINE bool pc_is_silent(const pc_masking *masking, bool dropped, bool missing, double weight) {
+  return dropped | ((weight == 0) & !(missing & masking->nan_outweighs));
+}
+
 /* Writes K(m w f) / K(m w) to `result`, and the input less that to `residual`. */
 paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id result,
                                      pc_id residual);
@@ -59,6 +64,12 @@ paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input
  * no weights or blanks, and that filter in place of the steps that served it. */
 bool pc_is_masked_filter(pc_program *program, const pc_step *step);
 pc_step *pc_fuse_masked_filter(pc_program *program, pc_step *step);
+
+/* For a back end whose kernel stores by itself: whether the map after a filter only converts its
+ * sums or takes them from the input, and the filter writing the result and the residual in its
+ * place. */
+bool pc_only_stores(pc_program *program, const pc_step *step);
+void pc_fuse_store(pc_program *program, pc_step *step);
 
 /* Under the weights K m w. `covariance` has xx, yy, zz, xy, yz, xz for groups of three. */
 typedef struct pc_moments {

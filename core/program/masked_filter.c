@@ -8,7 +8,7 @@ PC_MAP(pc_weigh_map, pc_masking, (1, 1, 1), (1, 1)) {
   const double weight = in[WEIGHT][0];
   const bool absent = in[ABSENT][0] != 0, missing = isnan(in[VALUE][0]) | isnan(weight);
   const bool dropped = pc_drops_out(settings, absent, missing);
-  const bool silent = dropped | (weight == 0);
+  const bool silent = pc_is_silent(settings, dropped, missing, weight);
   out[PRODUCT][0] = silent ? 0 : absent | missing ? NAN : weight * in[VALUE][0];
   out[SHARE][0] = dropped ? 0 : weight;
   return missing & !absent & !silent ? PC_FOUND_NAN : 0;
@@ -98,6 +98,20 @@ pc_step *pc_fuse_masked_filter(pc_program *program, pc_step *step) {
   pc_remove_step(program, step + 1);
   pc_remove_step(program, weigh);
   return weigh;
+}
+
+bool pc_only_stores(pc_program *program, const pc_step *step) {
+  const pc_step *next = step + 1;
+  const bool *rescales = step->weights->rescales;
+  return next < program->steps + program->step_count && next->map == &pc_divide_map &&
+         next->copies && next->writes[RESULT] && step->weights->stencil.terms <= 1 &&
+         !(rescales[0] || rescales[1] || rescales[2]) && step->reads[0].field == program->surveyed;
+}
+
+void pc_fuse_store(pc_program *program, pc_step *step) {
+  step->writes[RESULT] = step[1].writes[RESULT];
+  step->writes[RESIDUAL] = step[1].writes[RESIDUAL];
+  pc_remove_step(program, step + 1);
 }
 
 #endif

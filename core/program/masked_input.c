@@ -69,7 +69,8 @@ static pc_masking masking_of(const paraconv_plan_options *options, const pc_sten
   return (pc_masking){.marks = marks,
                       .blank_bits = options->blank_bits,
                       .drop_nan = drop_nan,
-                      .keep_holes = drop_nan && options->missing == PARACONV_IGNORE};
+                      .keep_holes = drop_nan && options->missing == PARACONV_IGNORE,
+                      .nan_outweighs = pc_is_first_release(options)};
 }
 
 /* A filled hole may rest on the faintest weight alone. Down to this one, a float holds its products

@@ -10,7 +10,7 @@ PC_INLINE int gate(int width, const pc_masking *masking, double (*in)[PC_MOST_WI
   bool missing = isnan(in[WEIGHT][0]);
   PC_UNROLL for (int c = 0; c < width; c++) missing |= isnan(in[VALUES][c]);
   const bool dropped = pc_drops_out(masking, absent, missing);
-  const bool silent = dropped | (in[WEIGHT][0] == 0);
+  const bool silent = pc_is_silent(masking, dropped, missing, in[WEIGHT][0]);
   PC_UNROLL for (int c = 0; c < width; c++) out[GATED][c] = silent             ? 0
                                                             : absent | missing ? NAN
                                                                                : in[VALUES][c];

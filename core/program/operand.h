@@ -18,9 +18,10 @@ typedef enum pc_reading {
 typedef struct pc_masking {
   pc_marks marks;
   uint32_t blank_bits;
-  bool renormalize; /* absent samples drop out; otherwise they count as NaN */
-  bool drop_nan;    /* so do NaN samples */
-  bool keep_holes;  /* and their results are NaN */
+  bool renormalize;   /* absent samples drop out; otherwise they count as NaN */
+  bool drop_nan;      /* so do NaN samples */
+  bool keep_holes;    /* and their results are NaN */
+  bool nan_outweighs; /* a NaN that does not drop out spreads even with a weight of 0 */
 } pc_masking;
 
 PC_INLINE bool pc_is_absent(int marks, bool blanked) {

@@ -176,7 +176,7 @@ class Random(support.TestCase):
             self.check(seed, case)
 
     def test_stretched_grids_match_the_reference(self):
-        self.allow_warnings("effective width")
+        self.allow_warnings("effective width", "matches no sample")
         for seed in range(CASES):
             case = Case([3, seed])
             masked = case.random.random() < 0.4

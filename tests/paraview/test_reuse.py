@@ -245,7 +245,7 @@ def resident_bytes():
 
 class Load(support.TestCase):
     def test_a_thousand_updates_leave_memory_flat(self):
-        self.allow_warnings("Weights are not used")
+        self.allow_warnings("not used")
         grid = grids.image({"f": noise(0, (32, 32, 32)), "v": noise(1, (32, 32, 32, 3))})
         proxy = support.create("Convolution", grid, KernelWeights="1 2 1; 3 4 0")
 
