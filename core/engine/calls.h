@@ -46,7 +46,7 @@ typedef struct pc_convolution {
   pc_array out;       /* of that type, or after pc_fuse_store of any, written as pc_write does */
   pc_array
       residual; /* after pc_fuse_store, if `data` is set: `own` less the unrounded sum, in double */
-  pc_array own; /* the input at the outputs. With `mask`, a marked value is NaN */
+  pc_array own; /* the input at the outputs. With `residual` or `mask`, on the last pass */
   int64_t size[3];
   int32_t components;
   int32_t dimensions; /* of the domain */
@@ -56,8 +56,12 @@ typedef struct pc_convolution {
   int64_t row_pitch;
   pc_taps taps[3];
 
-  const pc_masking *mask; /* fused: renormalise over the valid samples, to `kernel_sum` */
+  /* After pc_fuse_masked_filter: renormalise over the valid samples, to `kernel_sum`. Between
+   * passes, each component's sums of validity lie `components` planes after those of its values. */
+  const pc_masking *mask;
   double kernel_sum;
+  bool first, last;  /* of a term's passes: these read the input, and write the result */
+  double valid_wall; /* a valid sample of the padding, as the passes before have scaled it */
 
   int32_t warps_per_block; /* general */
   paraconv_storage weights_storage, input_storage;

@@ -23,14 +23,14 @@ static pc_convolution between(const filtering *work, const paraconv_view *out) {
   pc_convolution convolution = {.in = pc_tile_sampler(tile, in, out->box.begin, work->wall),
                                 .type = work->step->weights->type,
                                 .out = pc_view_array(out),
-                                .components = (int32_t)in->components,
+                                .components = (int32_t)work->out.components,
                                 .gain = 1,
                                 .dimensions = tile->run->job->plan->lattice.dimensions};
   for (int axis = 0; axis < 3; axis++) {
     convolution.size[axis] = pc_box_size(&out->box, axis);
     convolution.taps[axis].count = 1;
   }
-  if (work->step->writes[1] && out->data == work->out.data) {
+  if ((work->step->writes[1] || work->step->method.masks) && out->data == work->out.data) {
     const paraconv_view own = pc_view_crop(&tile->fields[work->step->reads[0].field], &out->box);
     convolution.residual = pc_view_array(&tile->fields[work->step->writes[1]]);
     convolution.own = pc_view_array(&own);
@@ -47,23 +47,29 @@ static paraconv_status run_term(filtering work, const pc_line lines[3], bool acc
   const pc_weights *weights = work.step->weights;
   const pc_method *method = &work.step->method;
   const paraconv_box *read = &tile->regions.read[work.step - run->program->steps];
+  double valid_wall = 1;
   for (int pass = 0; pass < method->passes; pass++) {
     const bool last = pass + 1 == method->passes;
     const paraconv_box box = pc_pass_box(method, pass, read, &work.out.box);
-    const paraconv_view to = last ? work.out
-                                  : pc_tile_planes(tile, run->tiles.layout.between[pass],
-                                                   weights->type, &box, work.in.components);
+    const paraconv_view to =
+        last ? work.out
+             : pc_tile_planes(tile, run->tiles.layout.between[pass], weights->type, &box,
+                              (1 + method->masks) * work.out.components);
     pc_convolution convolution = between(&work, &to);
     convolution.algorithm = method->pass[pass].algorithm;
     convolution.accumulate = accumulate && last;
     convolution.gain += last && weights->halved;
     convolution.mask = method->masks ? &run->program->masking : NULL;
     convolution.kernel_sum = weights->stencil.sum;
+    convolution.first = pass == 0;
+    convolution.last = last;
+    convolution.valid_wall = valid_wall;
     for (int axis = 0; axis < 3; axis++)
       if (method->pass[pass].axes >> axis & 1) {
         convolution.taps[axis] =
             pc_tile_line(tile, weights, &lines[axis], axis, &convolution.in.map[axis]);
         work.wall *= lines[axis].sum;
+        valid_wall *= lines[axis].sum;
       }
     PC_TRY(tile->lane.backend->table->convolve(&tile->lane, &convolution, error));
     work.in = to;

@@ -34,7 +34,7 @@ typedef struct planner {
 int64_t pc_planes_between(const pc_program *program, const pc_step *step) {
   const int64_t components = program->fields[step->reads[0].field].components;
   if (step->kind != PC_MOMENTS_STEP)
-    return components;
+    return step->method.masks ? 2 * components : components;
   return components / step->width * (pc_part_weight(step->width) + (step->reads[1].field != 0));
 }
 
