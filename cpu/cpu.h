@@ -62,6 +62,9 @@ paraconv_status pc_cpu_moments(pc_lane *lane, const pc_moments_pass *pass, parac
 paraconv_status pc_cpu_convolve(pc_lane *lane, const pc_convolution *convolution,
                                 paraconv_error *error);
 
+paraconv_status pc_cpu_wide(pc_lane *lane, const pc_convolution *convolution,
+                            paraconv_error *error);
+
 const char *pc_cpu_why_no_fft(pc_backend *backend, paraconv_type type);
 paraconv_status pc_cpu_prepare_fft(pc_lane *lane, const pc_convolution *convolution,
                                    paraconv_error *error);

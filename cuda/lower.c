@@ -11,6 +11,8 @@ static bool within(const pc_stencil *stencil, int axis, int most_taps) {
 
 /* The tuned passes work on tiles of rows, which a line would leave empty. */
 static pc_pass pass_along(const pc_stencil *stencil, int dimensions, int axis) {
+  if (pc_is_wide(stencil, dimensions, axis))
+    return (pc_pass){PC_WIDE, 1u << axis};
   const bool tuned = dimensions > 1 && within(stencil, axis, PC_PASS_MOST_TAPS);
   return (pc_pass){tuned ? PC_PASSES : PC_GENERAL, 1u << axis};
 }
@@ -46,6 +48,22 @@ static pc_method dense_method(const paraconv_plan *plan, const pc_weights *weigh
   return method;
 }
 
+/* The wide pass reads only the work type, and renormalises where NaN drops out. */
+static pc_step *lower_wide(const paraconv_plan *plan, pc_program *program, pc_step *step) {
+  const pc_method *method = &step->method;
+  bool all = method->passes > 0;
+  for (int i = 0; i < method->passes; i++)
+    all &= method->pass[i].algorithm == PC_WIDE;
+  const bool typed = program->fields[program->surveyed].type == step->weights->type;
+  if (all && typed && program->masking.drop_nan && program->wall == 0 &&
+      pc_is_masked_filter(program, step))
+    return pc_fuse_masked_filter(program, step);
+  if (method->passes && method->pass[0].algorithm == PC_WIDE &&
+      program->fields[step->reads[0].field].type != step->weights->type)
+    return pc_stage_input(program, step, pc_walled_axes(&plan->lattice));
+  return step;
+}
+
 void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) {
   PC_EACH_STEP(program) {
     const pc_weights *weights = step->weights;
@@ -61,6 +79,7 @@ void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) 
       if (step->method.algorithm == PC_FUSED && weights->type == PARACONV_FLOAT32 &&
           pc_is_masked_filter(program, step))
         step = pc_fuse_masked_filter(program, step);
+      step = lower_wide(plan, program, step);
       if (plan->options.input_storage == PARACONV_STORAGE_TEXTURE) /* which is one typed buffer */
         step = pc_stage_input(program, step, pc_walled_axes(&plan->lattice));
     }

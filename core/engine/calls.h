@@ -36,6 +36,7 @@ typedef struct pc_taps {
   const void *host_weights; /* the same values */
   int32_t count;
   bool varying; /* `weights` are rows of spans and taps (see stencil.h), from output 0 */
+  pc_fit fit;
 } pc_taps;
 
 /* out[i] = sum of weight k times in[i + k], for each component. */

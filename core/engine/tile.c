@@ -40,8 +40,8 @@ paraconv_view pc_tile_planes(const pc_tile *tile, int64_t offset, paraconv_type 
 pc_taps pc_tile_taps(const pc_tile *tile, const pc_weights *weights, int64_t offset,
                      int32_t count) {
   const int64_t bytes = weights->offset + offset * paraconv_type_size(weights->type);
-  return (pc_taps){tile->run->memory + bytes, tile->run->job->plan->constants.bytes + bytes, count,
-                   false};
+  return (pc_taps){
+      tile->run->memory + bytes, tile->run->job->plan->constants.bytes + bytes, count, false, {0}};
 }
 
 pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_line *line, int axis,
@@ -50,6 +50,7 @@ pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_li
   const int64_t row = line->varying ? map->start + 1 : 0;
   pc_taps taps = pc_tile_taps(tile, weights, line->offset + row * (PC_SPAN + count), count);
   taps.varying = line->varying;
+  taps.fit = line->fit;
   map->start -= weights->stencil.below[axis];
   return taps;
 }

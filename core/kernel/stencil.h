@@ -5,6 +5,7 @@
 #include "base/box.h"
 #include "grid/axis.h"
 #include "kernel/kernel.h"
+#include "kernel/wide.h"
 
 /* Lines of taps and rows of dense weights start at multiples of this, and are padded to one, so
  * that the GPU can load them as vectors. */
@@ -19,6 +20,7 @@ typedef struct pc_line {
   double sum;
   bool varying;
   bool identity; /* one tap of 1 */
+  pc_fit fit;
 } pc_line;
 
 /* Output i sums weight k times sample i - below + k, on each axis. */
@@ -65,6 +67,22 @@ paraconv_status pc_stencil_make_dense(pc_stencil *stencil, paraconv_error *error
 
 /* Sets has_negative, faintest, and the width of each line that does not vary. */
 void pc_stencil_measure(pc_stencil *stencil, const pc_axis *axes);
+
+typedef struct pc_fit_request {
+  bool in_float;
+  double tolerance; /* of the sum of the weights' sizes, */
+  bool relative;    /* or of each weight, for a ratio that may rest on any one */
+} pc_fit_request;
+
+/* Sets the fit of a wide line, whose taps are final, and adds its matrices to the table. */
+paraconv_status pc_stencil_fit(pc_stencil *stencil, pc_line *line, int taps, pc_fit_request request,
+                               paraconv_error *error);
+
+/* Whether an axis goes as wide.h says. That works on many lines side by side. */
+static inline bool pc_is_wide(const pc_stencil *stencil, int dimensions, int axis) {
+  return dimensions > 1 && stencil->terms && stencil->taps[axis] >= PC_LEAST_WIDE_TAPS &&
+         !stencil->line[0][axis].varying;
+}
 
 /* The values that a line has in the table. */
 static inline int64_t pc_line_length(const pc_stencil *stencil, const pc_line *line, int axis,

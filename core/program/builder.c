@@ -160,10 +160,27 @@ static void halve(pc_stencil *stencil, const pc_lattice *lattice) {
   line->sum /= 2;
 }
 
+/* Three axes leave half of the error bound to rounding. Weights make a float's sums double. */
+static paraconv_status fit_lines(pc_builder *builder, pc_weights *weights) {
+  pc_stencil *stencil = &weights->stencil;
+  const paraconv_plan_options *options = builder->options;
+  const bool in_float = weights->type == PARACONV_FLOAT32;
+  const bool coarse = in_float || (weights->divides && pc_fits_float(options->input_type) &&
+                                   pc_fits_float(pc_result_type(options)));
+  const pc_fit_request request = {in_float, coarse ? 1.5e-6 : 1.5e-14, weights->divides};
+  for (int term = 0; term < stencil->terms; term++)
+    for (int axis = 0; axis < 3; axis++)
+      if (pc_is_wide(stencil, builder->lattice->dimensions, axis))
+        PC_TRY(pc_stencil_fit(stencil, &stencil->line[term][axis], stencil->taps[axis], request,
+                              builder->error));
+  return PARACONV_OK;
+}
+
 static paraconv_status move_table(pc_builder *builder, pc_weights *weights) {
   pc_stencil *stencil = &weights->stencil;
   if (weights->halved)
     halve(stencil, builder->lattice);
+  PC_TRY(fit_lines(builder, weights));
   const bool in_float = weights->type == PARACONV_FLOAT32;
   if (stencil->terms == 0)
     PC_TRY(pc_stencil_extend(stencil, pc_stencil_most_taps(stencil), &weights->zero_taps,

@@ -111,6 +111,7 @@ paraconv_status pc_add_masked_input(pc_builder *builder, paraconv_type type, boo
                               builder->error));
   masking->renormalize = stencil->can_renormalize &&
                          (masking->drop_nan || input->blank || (outside_is_missing && !rescales));
+  input->weights->divides = pc_has_denominator(builder->program, input);
   if (masking->renormalize && !masking->keep_holes && stencil->faintest < FAINTEST_IN_FLOAT)
     input->weights->type = PARACONV_FLOAT64;
   return PARACONV_OK;

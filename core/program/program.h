@@ -40,6 +40,7 @@ typedef struct pc_weights {
   /* A mean of the largest finite values could round up to infinity. So its weights, or those of one
    * line, are stored halved, which changes no other bit, and the sums are doubled back. */
   bool halved;
+  bool divides; /* the sums go into a ratio */
 
   /* Where only the outside is missing, a separable kernel's denominator is a product of one factor
    * for each axis, which is 1 away from the edges. Then outputs near an edge are rescaled. */
@@ -52,7 +53,8 @@ typedef enum pc_algorithm {
   PC_PASSES,  /* separable, along x and y or along one axis */
   PC_DENSE,   /* register-tiled */
   PC_GENERAL, /* dense, or along one axis, at any size */
-  PC_FFT
+  PC_FFT,
+  PC_WIDE /* along one axis: kernel/wide.h */
 } pc_algorithm;
 
 typedef struct pc_pass {

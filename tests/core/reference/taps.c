@@ -41,7 +41,9 @@ static int64_t count_samples(const neighbourhood *n, double size, int side) {
   }
 }
 
-static long double sinc(long double x) { return x == 0 ? 1 : sinl(M_PIl * x) / (M_PIl * x); }
+static long double sinc(long double x) {
+  return x == 0 ? 1 : x == rintl(x) ? 0 : sinl(M_PIl * x) / (M_PIl * x);
+}
 
 static long double smoothing_weight(const neighbourhood *n, double size, int64_t offset,
                                     long double distance) {

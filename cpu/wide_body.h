@@ -1,0 +1,252 @@
+/* A strip of a wide pass, included once for each type and instruction set.
+ *
+ * A vector's lanes are lines. Each run is read once, and added to every block of the strip that it
+ * reaches. Expects NAME, REAL, LANES, MADD, TARGET and BYTES, and undefines all but the last two.
+ */
+#define OWN(name) PC_JOIN(NAME, _##name)
+#define STEP TARGET static inline __attribute__((always_inline))
+#define SPREAD(value) ((value) - (OWN(vector)){0})
+
+typedef REAL OWN(vector) __attribute__((vector_size(BYTES)));
+typedef REAL OWN(loose) __attribute__((vector_size(BYTES), aligned(sizeof(REAL)), may_alias));
+
+typedef struct OWN(state) {
+  OWN(vector) sums[BLOCKS][PC_RUN];
+  OWN(vector)
+  coefficients[BLOCKS][PC_MOST_ORDER + 1]; /* the last holds the means of earlier sums */
+  OWN(vector) run[GROUP + PC_RUN + GROUP]; /* between zeros */
+  REAL basis[PC_RUN][PC_MOST_ORDER];
+  const wide *pass;
+  strip at;
+} OWN(state);
+
+#if LANES == 2
+#define ZIP(a, b, n) __builtin_shufflevector(a, b, n, (n) + 2)
+#elif LANES == 4
+#define ZIP(a, b, n) __builtin_shufflevector(a, b, n, (n) + 4, (n) + 1, (n) + 5)
+#elif LANES == 8
+#define ZIP(a, b, n) \
+  __builtin_shufflevector(a, b, n, (n) + 8, (n) + 1, (n) + 9, (n) + 2, (n) + 10, (n) + 3, (n) + 11)
+#else
+#define ZIP(a, b, n) \
+  __builtin_shufflevector(a, b, n, (n) + 16, (n) + 1, (n) + 17, (n) + 2, (n) + 18, (n) + 3, \
+                          (n) + 19, (n) + 4, (n) + 20, (n) + 5, (n) + 21, (n) + 6, (n) + 22, \
+                          (n) + 7, (n) + 23)
+#endif
+
+/* Transposes a square of values. */
+STEP void OWN(turn)(const OWN(vector) * from, int64_t from_step, OWN(vector) * to,
+                    int64_t to_step) {
+  OWN(vector) rows[LANES], next[LANES];
+  PC_UNROLL for (int i = 0; i < LANES; i++) rows[i] = from[i * from_step];
+  PC_UNROLL for (int done = 1; done < LANES; done *= 2) {
+    PC_UNROLL for (int i = 0; i < LANES; i += 2) {
+      next[i] = ZIP(rows[i / 2], rows[(i + LANES) / 2], 0);
+      next[i + 1] = ZIP(rows[i / 2], rows[(i + LANES) / 2], LANES / 2);
+    }
+    PC_UNROLL for (int i = 0; i < LANES; i++) rows[i] = next[i];
+  }
+  PC_UNROLL for (int i = 0; i < LANES; i++) to[i * to_step] = rows[i];
+}
+
+/* Of the samples from `first` on, those from `begin` to `end` - 1; no output of the box needs
+ * others. */
+TARGET static void OWN(read_along_x)(OWN(state) * state, int64_t first, int begin, int end) {
+  OWN(vector) rows[LANES][PC_RUN / LANES];
+  const strip *at = &state->at;
+  if (end - begin < PC_RUN || at->lines < LANES)
+    memset(rows, 0, sizeof rows);
+  for (int i = 0; i < at->lines; i++)
+    PC_JOIN(pc_cpu_read_, REAL)
+  (&state->pass->job->in, (pc_segment){first + begin, at->line + i, at->third, end - begin},
+   at->component, (REAL *)rows[i] + begin);
+  for (int64_t i = 0; i < PC_RUN / LANES; i++)
+    OWN(turn)(&rows[0][i], PC_RUN / LANES, state->run + GROUP + i * LANES, 1);
+}
+
+/* The input is an earlier pass's: contiguous rows that need no padding but along this axis. */
+TARGET static void OWN(read_rows)(OWN(state) * state, int64_t first, int begin, int end) {
+  const strip *at = &state->at;
+  const pc_sampler *in = &state->pass->job->in;
+  const int *axes = state->pass->axes;
+  const REAL *origin = (const REAL *)in->array.data + pc_look_up(&in->map[0], at->line).index +
+                       pc_look_up(&in->map[axes[2]], at->third).index * in->array.stride[axes[2]] +
+                       at->component * in->array.component_stride;
+  for (int j = 0; j < PC_RUN; j++) {
+    const pc_image image = pc_look_up(&in->map[axes[1]], first + pc_min(pc_max(j, begin), end - 1));
+    const REAL *row = origin + image.index * in->array.stride[axes[1]];
+    OWN(vector) value = {0};
+    __builtin_prefetch(row + LANES, 0, 2);
+    if (at->lines == LANES)
+      value = *(const OWN(loose) *)row;
+    else
+      for (int i = 0; i < at->lines; i++)
+        value[i] = row[i];
+    if (pc_is_flipped(image.marks))
+      value = 2 * (REAL)in->wall - value;
+    else if (image.marks)
+      value = SPREAD(PC_PADDED(0, image.marks, (REAL)in->wall));
+    state->run[GROUP + j] = value;
+  }
+}
+
+/* The zeros round the run stand for samples, so no tap is made up. */
+TARGET static void OWN(add_direct)(OWN(state) * state, int number, OWN(vector) * sums) {
+  const REAL *weights = state->pass->taps->weights;
+  for (int first = 0; first < PC_RUN; first += GROUP) {
+    const int shift = number * PC_RUN - first,
+              end = (int)pc_min(shift + PC_RUN, state->pass->taps->count);
+    OWN(vector) parts[GROUP] = {0};
+    for (int k = (int)pc_max(shift - GROUP + 1, 0); k < end; k++) {
+      const OWN(vector) weight = SPREAD(weights[k]), *samples = state->run + GROUP + (k - shift);
+      PC_UNROLL for (int i = 0; i < GROUP; i++) parts[i] = MADD(weight, samples[i], parts[i]);
+    }
+    PC_UNROLL for (int i = 0; i < GROUP; i++) sums[first + i] += parts[i];
+  }
+}
+
+/* `value`, or 0 in the lanes where `mean` is not finite: an infinity must not turn into NaN. */
+STEP OWN(vector) OWN(if_finite)(OWN(vector) mean, OWN(vector) value) {
+  const __typeof__(mean == mean) finite = mean - mean == 0;
+  return (OWN(vector))((__typeof__(finite))value & finite);
+}
+
+/* Adds the run to blocks `begin` to `end` - 1. For block 0 it would be fitted run `number`. */
+STEP void OWN(add_fitted)(OWN(state) * state, const int order, int64_t number, int64_t begin,
+                          int64_t end) {
+  OWN(vector) moments[PC_MOST_ORDER] = {0};
+  const OWN(vector) *run = state->run + GROUP;
+  for (int j = PC_RUN / 2; j < PC_RUN; j++) {
+    const OWN(vector) upper = run[j] / PC_MOMENT_SCALE,
+                      lower = run[PC_RUN - 1 - j] / PC_MOMENT_SCALE;
+    const OWN(vector) parts[2] = {upper + lower, upper - lower};
+    PC_UNROLL for (int b = 0; b < order; b++) moments[b] =
+        MADD(SPREAD(state->basis[j][b]), parts[b % 2], moments[b]);
+  }
+  PC_UNROLL for (int b = 1; b < order; b++) moments[b] = OWN(if_finite)(moments[0], moments[b]);
+  const pc_taps *taps = state->pass->taps;
+  for (int64_t block = begin; block < end; block++) {
+    const REAL *matrix =
+        (const REAL *)taps->weights + taps->fit.offset + (number - block) * order * order;
+    OWN(vector) *kept = state->coefficients[block], sums[PC_MOST_ORDER];
+    PC_UNROLL for (int a = 0; a < order; a++) sums[a] = kept[a];
+    PC_UNROLL for (int b = 0; b < order; b++) {
+      PC_UNROLL for (int a = 0; a < order; a++) sums[a] =
+          MADD(SPREAD(matrix[b * order + a]), moments[b], sums[a]);
+    }
+    PC_UNROLL for (int a = 0; a < order; a++) kept[a] = sums[a];
+    if ((number - block) % PC_RUNS_PER_SUM == PC_RUNS_PER_SUM - 1) {
+      kept[PC_MOST_ORDER] += kept[0];
+      kept[0] = SPREAD((REAL)0);
+    }
+  }
+}
+
+TARGET static void OWN(expand)(OWN(state) * state, int64_t block) {
+  OWN(vector) *kept = state->coefficients[block], *sums = state->sums[block];
+  const OWN(vector) mean = kept[PC_MOST_ORDER] + kept[0];
+  const int order = state->pass->taps->fit.order;
+  for (int a = 1; a < order; a++)
+    kept[a] = OWN(if_finite)(mean, kept[a]);
+  for (int i = PC_RUN / 2; i < PC_RUN; i++) {
+    OWN(vector) even = mean, odd = {0};
+    for (int a = 1; a < order; a += 2) {
+      odd = MADD(SPREAD(state->basis[i][a]), kept[a], odd);
+      if (a + 1 < order)
+        even = MADD(SPREAD(state->basis[i][a + 1]), kept[a + 1], even);
+    }
+    sums[i] += even + odd;
+    sums[PC_RUN - 1 - i] += even - odd;
+  }
+}
+
+STEP void OWN(store)(const pc_convolution *job, const REAL *sums, int64_t count, REAL *out) {
+  const int64_t stride = job->out.stride[0];
+  if (stride == 1 && !job->accumulate && count % LANES == 0)
+    for (int64_t i = 0; i < count; i += LANES)
+      *(OWN(loose) *)(out + i) = *(const OWN(loose) *)(sums + i);
+  else
+    for (int64_t i = 0; i < count; i++)
+      out[i * stride] = job->accumulate ? out[i * stride] + sums[i] : sums[i];
+}
+
+TARGET static void OWN(write)(OWN(state) * state, int64_t block) {
+  const strip *at = &state->at;
+  const pc_convolution *job = state->pass->job;
+  const int *axes = state->pass->axes;
+  const int64_t first = (at->block + block) * PC_RUN - state->pass->place,
+                *strides = job->out.stride;
+  const int64_t begin = pc_max(-first, 0), end = pc_min(job->size[axes[1]] - first, PC_RUN);
+  REAL *out = (REAL *)job->out.data + at->line * strides[axes[0]] +
+              (first + begin) * strides[axes[1]] + at->third * strides[axes[2]] +
+              at->component * job->out.component_stride;
+  OWN(vector) *sums = state->sums[block], rows[LANES][PC_RUN / LANES];
+  const REAL most = (REAL)pc_largest(job->type);
+  for (REAL *sum = (REAL *)sums; job->gain != 1 && sum < (REAL *)(sums + PC_RUN); sum++)
+    *sum = PC_SATURATE(2 * *sum, *sum, most);
+  if (axes[1] > 0) {
+    for (int64_t i = begin; i < end; i++, out += strides[axes[1]]) {
+      __builtin_prefetch(out + LANES * strides[0], 1, 2);
+      OWN(store)(job, (const REAL *)&sums[i], at->lines, out);
+    }
+    return;
+  }
+  for (int64_t i = 0; i < PC_RUN / LANES; i++)
+    OWN(turn)(sums + i * LANES, 1, &rows[0][i], PC_RUN / LANES);
+  for (int i = 0; i < at->lines; i++, out += strides[1])
+    OWN(store)(job, (const REAL *)rows[i] + begin, end - begin, out);
+}
+
+TARGET static void OWN(filter)(OWN(state) * state) {
+  const wide *pass = state->pass;
+  const pc_fit *fit = &pass->taps->fit;
+  const int64_t blocks = state->at.blocks, runs = pc_runs_of(pass->taps->count);
+  const int64_t samples = pass->job->size[pass->axes[1]] + pass->taps->count - 1;
+  for (int64_t number = 0; number < blocks + runs - 1; number++) {
+    if (number < blocks) {
+      memset(state->sums[number], 0, sizeof *state->sums);
+      memset(state->coefficients[number], 0, sizeof *state->coefficients);
+    }
+    const int64_t first = (state->at.block + number) * PC_RUN - pass->place;
+    if (first < samples) {
+      (pass->axes[1] == 0 ? OWN(read_along_x) : OWN(read_rows))(
+          state, first, (int)pc_max(-first, 0), (int)pc_min(samples - first, PC_RUN));
+      const int64_t fitted = number - fit->first, begin = pc_max(fitted - fit->count + 1, 0),
+                    end = pc_min(fitted + 1, blocks);
+      for (int64_t block = pc_max(number - runs + 1, 0); block <= number && block < blocks; block++)
+        if (block < begin || block >= end)
+          OWN(add_direct)(state, (int)(number - block), state->sums[block]);
+#define ADD_FITTED(count) \
+  if (begin < end && fit->order == (count)) \
+    OWN(add_fitted)(state, count, fitted, begin, end);
+      PC_JOIN(PC_EACH_ORDER_, REAL)(ADD_FITTED)
+#undef ADD_FITTED
+    }
+    if (number >= runs - 1) {
+      OWN(expand)(state, number - runs + 1);
+      OWN(write)(state, number - runs + 1);
+    }
+  }
+}
+
+TARGET static void NAME(const wide *pass, const strip *at) {
+  OWN(state) state;
+  state.pass = pass;
+  memset(state.run, 0, sizeof state.run);
+  for (int j = PC_RUN / 2; j < PC_RUN; j++)
+    for (int a = 0; a < pass->taps->fit.order; a++)
+      state.basis[j][a] = (REAL)pass->basis[j][a];
+  for (state.at = *at; state.at.line < at->line + at->lines; state.at.line += LANES) {
+    state.at.lines = pc_min(LANES, at->line + at->lines - state.at.line);
+    OWN(filter)(&state);
+  }
+}
+
+#undef OWN
+#undef STEP
+#undef SPREAD
+#undef ZIP
+#undef NAME
+#undef REAL
+#undef LANES
+#undef MADD
