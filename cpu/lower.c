@@ -12,6 +12,7 @@ static pc_method filter_method(const pc_stencil *stencil, int dimensions, bool f
     if (fft || axis == 0 || pc_stencil_filters(stencil, axis))
       method.pass[method.passes++] =
           (pc_pass){pc_is_wide(stencil, dimensions, axis) ? PC_WIDE : PC_PASSES, 1u << axis};
+  pc_order_passes(&method, stencil, dimensions);
   return method;
 }
 

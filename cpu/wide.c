@@ -30,6 +30,36 @@ typedef struct strip {
 
 typedef void (*strip_function)(const wide *pass, const strip *at);
 
+/* Samples that no output of the box needs, outside 0 to `samples` - 1, repeat the nearest that one
+ * does. */
+static void look_up_run(const pc_axis_map *map, int64_t first, int64_t samples,
+                        pc_image images[PC_RUN]) {
+  const int64_t index = map->start + first - map->begin;
+  const bool inside = first >= 0 && first + PC_RUN <= samples && index >= 0 &&
+                      index + PC_RUN <= map->end - map->begin;
+  for (int j = 0; j < PC_RUN; j++)
+    images[j] = inside ? (pc_image){index + j, 0}
+                       : pc_look_up(map, pc_min(pc_max(first + j, 0), samples - 1));
+}
+
+/* Gives the offsets of `lanes` lines, and whether those follow each other. A pass pads only its own
+ * axis. */
+static bool look_up_lines(const wide *pass, const strip *at, int lanes, int64_t *offsets) {
+  const pc_sampler *in = &pass->job->in;
+  const int64_t stride = in->array.stride[pass->axes[0]];
+  const int64_t plane =
+      pc_look_up(&in->map[pass->axes[2]], at->third).index * in->array.stride[pass->axes[2]] +
+      at->component * in->array.component_stride;
+  bool adjacent = true;
+  for (int i = 0; i < lanes; i++) {
+    offsets[i] =
+        plane +
+        pc_look_up(&in->map[pass->axes[0]], at->line + pc_min(i, at->lines - 1)).index * stride;
+    adjacent &= offsets[i] == offsets[0] + i * stride;
+  }
+  return adjacent;
+}
+
 #define PLAIN_MADD(a, b, c) ((a) * (b) + (c))
 
 #define TARGET

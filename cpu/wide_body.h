@@ -18,6 +18,8 @@ typedef struct OWN(state) {
   REAL basis[PC_RUN][PC_MOST_ORDER];
   const wide *pass;
   strip at;
+  int64_t lines[LANES]; /* their offsets in the input; lanes past the last line repeat it */
+  bool adjacent;
 } OWN(state);
 
 #if LANES == 2
@@ -49,44 +51,60 @@ STEP void OWN(turn)(const OWN(vector) * from, int64_t from_step, OWN(vector) * t
   PC_UNROLL for (int i = 0; i < LANES; i++) to[i * to_step] = rows[i];
 }
 
-/* Of the samples from `first` on, those from `begin` to `end` - 1; no output of the box needs
- * others. */
-TARGET static void OWN(read_along_x)(OWN(state) * state, int64_t first, int begin, int end) {
+/* The samples `first` to `first + count - 1` of each line, as the array stores them. */
+STEP void OWN(load_along_x)(const OWN(state) * state, int64_t first, int64_t count,
+                            OWN(vector) * samples) {
+  const pc_array *array = &state->pass->job->in.array;
+  const bool whole =
+      count == PC_RUN && array->type == state->pass->job->type && array->stride[0] == 1;
   OWN(vector) rows[LANES][PC_RUN / LANES];
-  const strip *at = &state->at;
-  if (end - begin < PC_RUN || at->lines < LANES)
+  if (count < PC_RUN)
     memset(rows, 0, sizeof rows);
-  for (int i = 0; i < at->lines; i++)
-    PC_JOIN(pc_cpu_read_, REAL)
-  (&state->pass->job->in, (pc_segment){first + begin, at->line + i, at->third, end - begin},
-   at->component, (REAL *)rows[i] + begin);
+  for (int i = 0; i < LANES; i++) {
+    const int64_t offset = state->lines[i] + first * array->stride[0];
+    if (whole)
+      memcpy(rows[i], (const REAL *)array->data + offset, sizeof rows[i]);
+    else
+      PC_JOIN(pc_cpu_convert_, REAL)(array, offset, count, (REAL *)rows[i]);
+  }
   for (int64_t i = 0; i < PC_RUN / LANES; i++)
-    OWN(turn)(&rows[0][i], PC_RUN / LANES, state->run + GROUP + i * LANES, 1);
+    OWN(turn)(&rows[0][i], PC_RUN / LANES, samples + i * LANES, 1);
 }
 
-/* The input is an earlier pass's: contiguous rows that need no padding but along this axis. */
-TARGET static void OWN(read_rows)(OWN(state) * state, int64_t first, int begin, int end) {
-  const strip *at = &state->at;
-  const pc_sampler *in = &state->pass->job->in;
-  const int *axes = state->pass->axes;
-  const REAL *origin = (const REAL *)in->array.data + pc_look_up(&in->map[0], at->line).index +
-                       pc_look_up(&in->map[axes[2]], at->third).index * in->array.stride[axes[2]] +
-                       at->component * in->array.component_stride;
-  for (int j = 0; j < PC_RUN; j++) {
-    const pc_image image = pc_look_up(&in->map[axes[1]], first + pc_min(pc_max(j, begin), end - 1));
-    const REAL *row = origin + image.index * in->array.stride[axes[1]];
-    OWN(vector) value = {0};
+STEP OWN(vector) OWN(load_across)(const OWN(state) * state, int64_t offset) {
+  const pc_array *array = &state->pass->job->in.array;
+  OWN(vector) value;
+  if (state->adjacent && array->type == state->pass->job->type && array->stride[0] == 1) {
+    const REAL *row = (const REAL *)array->data + state->lines[0] + offset;
     __builtin_prefetch(row + LANES, 0, 2);
-    if (at->lines == LANES)
-      value = *(const OWN(loose) *)row;
-    else
-      for (int i = 0; i < at->lines; i++)
-        value[i] = row[i];
-    if (pc_is_flipped(image.marks))
-      value = 2 * (REAL)in->wall - value;
-    else if (image.marks)
-      value = SPREAD(PC_PADDED(0, image.marks, (REAL)in->wall));
-    state->run[GROUP + j] = value;
+    return *(const OWN(loose) *)row;
+  }
+  if (state->adjacent)
+    PC_JOIN(pc_cpu_convert_, REAL)(array, state->lines[0] + offset, LANES, (REAL *)&value);
+  for (int i = 0; i < LANES && !state->adjacent; i++)
+    value[i] = (REAL)pc_read(array, state->lines[i] + offset);
+  return value;
+}
+
+TARGET static void OWN(read)(OWN(state) * state, const pc_image *images) {
+  const pc_sampler *in = &state->pass->job->in;
+  const int axis = state->pass->axes[1];
+  OWN(vector) loaded[PC_RUN], *run = state->run + GROUP;
+  for (int64_t j = 0, first = 0, count = 0; j < PC_RUN; j++) {
+    const int64_t index = images[j].index;
+    if (axis == 0 && (index < first || index >= first + count)) {
+      const int64_t size = in->map[0].end - in->map[0].begin;
+      count = pc_min(size, PC_RUN);
+      first = pc_min(pc_max(images[PC_RUN - 1].index < index ? index - PC_RUN + 1 : index, 0),
+                     size - count);
+      OWN(load_along_x)(state, first, count, loaded);
+    }
+    run[j] =
+        axis == 0 ? loaded[index - first] : OWN(load_across)(state, index * in->array.stride[axis]);
+    if (pc_is_flipped(images[j].marks))
+      run[j] = 2 * (REAL)in->wall - run[j];
+    else if (images[j].marks)
+      run[j] = SPREAD(PC_PADDED(0, images[j].marks, (REAL)in->wall));
   }
 }
 
@@ -103,6 +121,26 @@ TARGET static void OWN(add_direct)(OWN(state) * state, int number, OWN(vector) *
     }
     PC_UNROLL for (int i = 0; i < GROUP; i++) sums[first + i] += parts[i];
   }
+}
+
+/* The same for a flat line. Output i has its last tap on sample i + `shift` of the run. */
+TARGET static void OWN(add_flat)(OWN(state) * state, int number, OWN(vector) * sums) {
+  const REAL *weights = state->pass->taps->weights;
+  const int shift = state->pass->taps->count - 1 - number * PC_RUN;
+  const OWN(vector) *run = state->run + GROUP, inner = SPREAD(weights[1]);
+  const OWN(vector) end = SPREAD(weights[number ? state->pass->taps->count - 1 : 0]);
+  OWN(vector) sum = {0};
+  for (int j = PC_RUN - 1; number == 0 && j >= 0; j--) {
+    sums[j] += MADD(end, run[j], sum);
+    sum = MADD(inner, run[j], sum);
+  }
+  for (int j = 0; number > 0 && j < PC_RUN && j < PC_RUN + shift; j++) {
+    if (j >= shift)
+      sums[j - shift] += MADD(end, run[j], sum);
+    sum = MADD(inner, run[j], sum);
+  }
+  for (int i = PC_RUN - shift; number > 0 && i < PC_RUN; i++)
+    sums[i] += sum;
 }
 
 /* `value`, or 0 in the lanes where `mean` is not finite: an infinity must not turn into NaN. */
@@ -209,16 +247,19 @@ TARGET static void OWN(filter)(OWN(state) * state) {
     }
     const int64_t first = (state->at.block + number) * PC_RUN - pass->place;
     if (first < samples) {
-      (pass->axes[1] == 0 ? OWN(read_along_x) : OWN(read_rows))(
-          state, first, (int)pc_max(-first, 0), (int)pc_min(samples - first, PC_RUN));
+      pc_image images[PC_RUN];
+      look_up_run(&pass->job->in.map[pass->axes[1]], first, samples, images);
+      OWN(read)(state, images);
       const int64_t fitted = number - fit->first, begin = pc_max(fitted - fit->count + 1, 0),
                     end = pc_min(fitted + 1, blocks);
       for (int64_t block = pc_max(number - runs + 1, 0); block <= number && block < blocks; block++)
         if (block < begin || block >= end)
-          OWN(add_direct)(state, (int)(number - block), state->sums[block]);
+          (fit->flat ? OWN(add_flat) : OWN(add_direct))(state, (int)(number - block),
+                                                        state->sums[block]);
 #define ADD_FITTED(count) \
   if (begin < end && fit->order == (count)) \
     OWN(add_fitted)(state, count, fitted, begin, end);
+      ADD_FITTED(1)
       PC_JOIN(PC_EACH_ORDER_, REAL)(ADD_FITTED)
 #undef ADD_FITTED
     }
@@ -238,6 +279,7 @@ TARGET static void NAME(const wide *pass, const strip *at) {
       state.basis[j][a] = (REAL)pass->basis[j][a];
   for (state.at = *at; state.at.line < at->line + at->lines; state.at.line += LANES) {
     state.at.lines = pc_min(LANES, at->line + at->lines - state.at.line);
+    state.adjacent = look_up_lines(pass, &state.at, LANES, state.lines);
     OWN(filter)(&state);
   }
 }

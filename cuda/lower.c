@@ -50,7 +50,8 @@ static pc_method dense_method(const paraconv_plan *plan, const pc_weights *weigh
 
 /* The wide pass reads only the work type, and renormalises where NaN drops out. */
 static pc_step *lower_wide(const paraconv_plan *plan, pc_program *program, pc_step *step) {
-  const pc_method *method = &step->method;
+  pc_method *method = &step->method;
+  pc_order_passes(method, &step->weights->stencil, plan->lattice.dimensions);
   bool all = method->passes > 0;
   for (int i = 0; i < method->passes; i++)
     all &= method->pass[i].algorithm == PC_WIDE;

@@ -37,19 +37,19 @@ struct Wide {
 
 constexpr unsigned Warp = ~0U;
 
-// Calls visit(r, offset) with each lane r's offset. They nearly always lie evenly.
-template <class Visit>
-__device__ __forceinline__ void for_each_offset(int64_t offset, Visit visit) {
-  int64_t at = __shfl_sync(Warp, offset, 0);
-  const int64_t step = __shfl_sync(Warp, offset, 1) - at;
-  if (__all_sync(Warp, offset == at + step * threadIdx.x)) {
+// Loads what lies at each lane's offset from `own`. The offsets nearly always lie evenly.
+template <class T>
+__device__ __forceinline__ void load_run(const T *own, int64_t offset, T (&run)[PC_RUN]) {
+  const int64_t first = __shfl_sync(Warp, offset, 0);
+  const int step = __shfl_sync(Warp, int(offset), 1) - int(first);
+  if (__all_sync(Warp, offset == first + int64_t(step) * threadIdx.x)) {
 #pragma unroll
-    for (int r = 0; r < PC_RUN; r++, at += step)
-      visit(r, at);
+    for (int r = 0; r < PC_RUN; r++)
+      run[r] = __ldg(static_cast<const T *>(address(own + first, step, r * int(sizeof(T)))));
   } else {
 #pragma unroll
     for (int r = 0; r < PC_RUN; r++)
-      visit(r, __shfl_sync(Warp, offset, r));
+      run[r] = __ldg(own + __shfl_sync(Warp, offset, r));
   }
 }
 
@@ -85,14 +85,12 @@ struct WideLines {
   }
 
   // Samples that no output of the box needs repeat the nearest that one does.
-  __device__ __forceinline__ void read(int number, T (&run)[PC_RUN]) const {
-    const int sample = number * PC_RUN + int(threadIdx.x) - job.place;
+  __device__ __forceinline__ void read(int number, T (&run)[PC_RUN], int shift = 0) const {
+    const int sample = number * PC_RUN + shift + int(threadIdx.x) - job.place;
     const pc_image image =
         pc_look_up(&job.in.map[1], min(max(sample, 0), job.size[1] + job.taps - 2));
     const int64_t along = image.index * job.in.array.stride[1];
-    const T *own = plane + (AlongX ? along : line);
-    for_each_offset(AlongX ? line : along,
-                    [&](int r, int64_t offset) { run[r] = __ldg(own + offset); });
+    load_run(plane + (AlongX ? along : line), AlongX ? line : along, run);
     if constexpr (AlongX)
       turn(tile, run);
     if (job.tests) {
@@ -140,6 +138,13 @@ struct WideLines {
                   : before > 0 && !hole ? sums[r] / before * job.scale
                                         : T(NAN);
       }
+    }
+    if (has(0) && has(PC_RUN - 1) && stride == int(stride)) {
+#pragma unroll
+      for (int r = 0; r < PC_RUN; r++)
+        __stcg(static_cast<T *>(const_cast<void *>(address(out, int(stride), r * int(sizeof(T))))),
+               with_gain(sums[r], job.gain));
+      return;
     }
 #pragma unroll
     for (int r = 0; r < PC_RUN; r++, out += stride)
@@ -287,6 +292,36 @@ __device__ __forceinline__ void sum_direct(const Wide<T> &job, const Lines &line
   }
 }
 
+template <class T, class Lines>
+__device__ __forceinline__ void sum_flat(const Wide<T> &job, const Lines &lines, int number,
+                                         T fitted, T (&sums)[PC_RUN]) {
+  const T first = __ldg(job.weights), inner = __ldg(job.weights + 1),
+          last = __ldg(job.weights + job.taps - 1);
+  T run[PC_RUN], sum = fitted;
+  if (const int rest = (job.taps - 1) % PC_RUN) {
+    lines.read(number + 1 + job.fit.count, run);
+    T common = 0;
+#pragma unroll
+    for (int j = 0; j < PC_RUN; j++)
+      common = j < rest ? fma(inner, run[j], common) : common;
+    sum += common;
+  }
+  lines.read(number, sums);
+  lines.read(number, run, job.taps - 1);
+  T suffix = 0, prefix = 0;
+#pragma unroll
+  for (int i = PC_RUN - 1; i >= 0; i--) {
+    const T value = sums[i];
+    sums[i] = fma(first, value, suffix);
+    suffix = fma(inner, value, suffix);
+  }
+#pragma unroll
+  for (int i = 0; i < PC_RUN; i++) {
+    sums[i] = sum + (sums[i] + fma(last, run[i], prefix));
+    prefix = fma(inner, run[i], prefix);
+  }
+}
+
 // Leaves the warp's blocks in `fitted`, as polynomials of the highest order.
 template <class T, int Most, int Order, class Lines>
 __device__ __forceinline__ void fit_blocks(const Wide<T> &job, const Lines &lines, int first_block,
@@ -306,11 +341,11 @@ __device__ __forceinline__ void fit_blocks(const Wide<T> &job, const Lines &line
 template <class T>
 constexpr int MostOrder = sizeof(T) == 4 ? 10 : PC_MOST_ORDER;
 
-template <class T, bool AlongX>
+template <class T, bool AlongX, bool Flat>
 __global__ void __launch_bounds__(32 * WideShape<T>::Warps, 2)
     wide_pass(const __grid_constant__ pc_block_grid grid, const __grid_constant__ Wide<T> job) {
   using Shape = WideShape<T>;
-  constexpr int Most = MostOrder<T>;
+  constexpr int Most = Flat ? 1 : MostOrder<T>;
   extern __shared__ __align__(16) char shared[];
   T *moments = reinterpret_cast<T *>(shared) + threadIdx.x;
   T *tile = reinterpret_cast<T *>(shared) +
@@ -325,7 +360,9 @@ __global__ void __launch_bounds__(32 * WideShape<T>::Warps, 2)
 #define PC_FIT(Order) \
   if (job.fit.order == (Order)) \
     fit_blocks<T, Most, Order>(job, lines, block.y, end_block, moments, fitted);
-    if constexpr (sizeof(T) == 4) {
+    if constexpr (Flat) {
+      PC_FIT(1)
+    } else if constexpr (sizeof(T) == 4) {
       PC_EACH_ORDER_float(PC_FIT)
     } else {
       PC_EACH_ORDER_double(PC_FIT)
@@ -334,17 +371,15 @@ __global__ void __launch_bounds__(32 * WideShape<T>::Warps, 2)
 #pragma unroll 1
     for (int number = block.y + int(threadIdx.y); number < end_block; number += Shape::Warps) {
       T sums[PC_RUN];
-      if (job.fit.order > 1) {
-        expand<Most>(fitted[0], sums);
+      if constexpr (Flat) {
+        sum_flat(job, lines, number, fitted[0][Most] + fitted[0][0], sums);
       } else {
-#pragma unroll
-        for (T &sum : sums)
-          sum = fitted[0][Most] + fitted[0][0];
+        expand<Most>(fitted[0], sums);
+        sum_direct(job, lines, number, sums);
       }
 #pragma unroll
       for (int a = 0; a <= Most; a++)
         fitted[0][a] = fitted[1][a];
-      sum_direct(job, lines, number, sums);
       lines.write(number, block.group, sums);
     }
   }
@@ -394,7 +429,10 @@ cudaError_t launch_wide(const pc_queue *queue, const pc_convolution &job) {
   const int64_t each = pc_ceil_div(blocks, pc_ceil_div(blocks, Shape::Warps * Shape::Blocks));
   const size_t values =
       Shape::Chunk * wide.fit.order + (axis == 0 ? Shape::Warps * Shape::Pitch : 0);
-  return launch(queue, axis == 0 ? wide_pass<T, true> : wide_pass<T, false>,
+  const decltype(&wide_pass<T, false, false>) kernels[2][2] = {
+      {wide_pass<T, false, false>, wide_pass<T, false, true>},
+      {wide_pass<T, true, false>, wide_pass<T, true, true>}};
+  return launch(queue, kernels[axis == 0][wide.fit.flat],
                 pc_cover_with_blocks(size, job.components * (job.mask && !job.last ? 2 : 1), 32,
                                      int(each), 1),
                 dim3(32, Shape::Warps), values * 32 * sizeof(T), wide);

@@ -50,6 +50,17 @@ pc_method pc_moments_method(const pc_stencil *stencil) {
   return method;
 }
 
+void pc_order_passes(pc_method *method, const pc_stencil *stencil, int dimensions) {
+  for (int i = method->passes - 1; i > 0; i--)
+    if (method->pass[i].algorithm == PC_WIDE &&
+        method->pass[i].axes == 1u << pc_first_axis(stencil, dimensions) &&
+        pc_is_wide(stencil, dimensions, dimensions - 1)) {
+      const pc_pass wide = method->pass[i];
+      method->pass[i] = method->pass[i - 1];
+      method->pass[i - 1] = wide;
+    }
+}
+
 unsigned pc_later_axes(const pc_method *method, int pass) {
   unsigned later = 0;
   while (++pass < method->passes)

@@ -16,6 +16,9 @@ int64_t pc_fft_length(int64_t size, int factor, bool real);
 /* A pass along each axis that the stencil filters, or one pass for a dense one. */
 pc_method pc_moments_method(const pc_stencil *stencil);
 
+/* Moves the pass along pc_first_axis to the front. */
+void pc_order_passes(pc_method *method, const pc_stencil *stencil, int dimensions);
+
 /* The axes that passes after `pass` filter. */
 unsigned pc_later_axes(const pc_method *method, int pass);
 

@@ -65,7 +65,8 @@ paraconv_status pc_stencil_from_weights(pc_stencil *stencil, const pc_stencil_re
 /* Multiplies separable terms that do not vary out into dense weights. */
 paraconv_status pc_stencil_make_dense(pc_stencil *stencil, paraconv_error *error);
 
-/* Sets has_negative, faintest, and the width of each line that does not vary. */
+/* Sets has_negative and faintest, and of each line that does not vary the width and whether it is
+ * flat. */
 void pc_stencil_measure(pc_stencil *stencil, const pc_axis *axes);
 
 typedef struct pc_fit_request {
@@ -80,7 +81,9 @@ paraconv_status pc_stencil_fit(pc_stencil *stencil, pc_line *line, int taps, pc_
 
 /* Whether an axis goes as wide.h says. That works on many lines side by side. */
 static inline bool pc_is_wide(const pc_stencil *stencil, int dimensions, int axis) {
-  return dimensions > 1 && stencil->terms && stencil->taps[axis] >= PC_LEAST_WIDE_TAPS &&
+  return dimensions > 1 && stencil->terms &&
+         stencil->taps[axis] >=
+             (stencil->line[0][axis].fit.flat ? PC_LEAST_FLAT_TAPS : PC_LEAST_WIDE_TAPS) &&
          !stencil->line[0][axis].varying;
 }
 
@@ -104,6 +107,17 @@ static inline bool pc_stencil_filters(const pc_stencil *stencil, int axis) {
   for (int term = 0; term < stencil->terms; term++)
     any |= !stencil->line[term][axis].identity;
   return any;
+}
+
+/* The axis whose pass comes first. Tiles are cut across the last axis, so if that is wide, taking
+ * it first spares the other passes its halo. */
+static inline int pc_first_axis(const pc_stencil *stencil, int dimensions) {
+  if (dimensions > 1 && pc_is_wide(stencil, dimensions, dimensions - 1))
+    return dimensions - 1;
+  int axis = 0;
+  while (axis < 3 && !pc_stencil_filters(stencil, axis))
+    axis++;
+  return axis % 3;
 }
 
 /* The samples that the outputs in `box` reach. */

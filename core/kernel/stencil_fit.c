@@ -71,7 +71,7 @@ static void try_order(const fitting *fit, int order, pc_fit *best, double *savin
     const double saved = count * (PC_RUN - 1.5 * order * order / PC_RUN) - 2 * order - 8;
     if (saved > *saving) {
       *saving = saved;
-      *best = (pc_fit){order, run + 2 - count, count, 0};
+      *best = (pc_fit){order, run + 2 - count, count, false, 0};
     }
   }
 }
@@ -90,6 +90,14 @@ static paraconv_status store(pc_stencil *stencil, pc_line *line, const fitting *
 
 paraconv_status pc_stencil_fit(pc_stencil *stencil, pc_line *line, int taps, pc_fit_request request,
                                paraconv_error *error) {
+  if (line->fit.flat) {
+    line->fit = (pc_fit){1, 1, (taps - 1) / PC_RUN - 1, true, 0};
+    PC_TRY(pc_stencil_extend(stencil, line->fit.count, &line->fit.offset, error));
+    for (int run = 0; run < line->fit.count; run++)
+      stencil->table[line->fit.offset + run] = PC_MOMENT_SCALE * stencil->table[line->offset + 1];
+    line->fit.offset -= line->offset;
+    return PARACONV_OK;
+  }
   fitting fit = {.taps = stencil->table + line->offset,
                  .runs = taps / PC_RUN - 1,
                  .request = request,

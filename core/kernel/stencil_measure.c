@@ -38,8 +38,11 @@ void pc_stencil_measure(pc_stencil *stencil, const pc_axis *axes) {
   const int64_t periods[3] = {stencil->row_pitch, stencil->taps[1], stencil->taps[2]};
   int64_t stride = 1;
   for (int axis = 0; axis < 3; stride *= periods[axis++]) {
-    const pc_line *line = &stencil->line[0][axis];
+    pc_line *line = &stencil->line[0][axis];
     const int taps = stencil->taps[axis];
+    line->fit.flat = stencil->terms == 1 && !line->varying;
+    for (int k = 2; k < taps - 1 && line->fit.flat; k++)
+      line->fit.flat = stencil->table[line->offset + k] == stencil->table[line->offset + 1];
     if (stencil->has_negative)
       stencil->width[axis] = 0;
     else if (!line->varying)

@@ -146,10 +146,7 @@ pc_id pc_add_filter(pc_builder *builder, const pc_weights *weights, pc_id field,
 
 /* All dense weights, or the line that every back end runs first. */
 static void halve(pc_stencil *stencil, const pc_lattice *lattice) {
-  int axis = 0;
-  while (axis < 3 && !pc_stencil_filters(stencil, axis))
-    axis++;
-  axis %= 3;
+  const int axis = pc_first_axis(stencil, lattice->dimensions);
   pc_line *line = &stencil->line[0][axis];
   const int64_t count = stencil->terms ? pc_line_length(stencil, line, axis, &lattice->edge[axis])
                                        : stencil->table_size;
