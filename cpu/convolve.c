@@ -17,6 +17,8 @@ paraconv_status pc_cpu_convolve(pc_lane *lane, const pc_convolution *convolution
                                 paraconv_error *error) {
   if (convolution->algorithm == PC_FFT)
     return pc_cpu_fft(lane, convolution, error);
+  if (convolution->algorithm == PC_THIN || convolution->algorithm == PC_FILL_OUT)
+    return pc_cpu_thinning(lane, convolution, error);
   if (convolution->algorithm == PC_WIDE)
     return pc_cpu_wide(lane, convolution, error);
   const pc_taps *taps = convolution->taps;

@@ -62,6 +62,8 @@ paraconv_status pc_cpu_moments(pc_lane *lane, const pc_moments_pass *pass, parac
 paraconv_status pc_cpu_convolve(pc_lane *lane, const pc_convolution *convolution,
                                 paraconv_error *error);
 
+paraconv_status pc_cpu_thinning(pc_lane *lane, const pc_convolution *convolution,
+                                paraconv_error *error);
 paraconv_status pc_cpu_wide(pc_lane *lane, const pc_convolution *convolution,
                             paraconv_error *error);
 

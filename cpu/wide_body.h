@@ -62,10 +62,14 @@ STEP void OWN(load_along_x)(const OWN(state) * state, int64_t first, int64_t cou
     memset(rows, 0, sizeof rows);
   for (int i = 0; i < LANES; i++) {
     const int64_t offset = state->lines[i] + first * array->stride[0];
-    if (whole)
-      memcpy(rows[i], (const REAL *)array->data + offset, sizeof rows[i]);
-    else
+    if (!whole) {
       PC_JOIN(pc_cpu_convert_, REAL)(array, offset, count, (REAL *)rows[i]);
+      continue;
+    }
+    const REAL *row = (const REAL *)array->data + offset;
+    memcpy(rows[i], row, sizeof rows[i]);
+    for (size_t ahead = 0; ahead < sizeof rows[i]; ahead += 64) /* the same run of the next lines */
+      __builtin_prefetch((const char *)(row + LANES * array->stride[1]) + ahead, 0, 2);
   }
   for (int64_t i = 0; i < PC_RUN / LANES; i++)
     OWN(turn)(&rows[0][i], PC_RUN / LANES, samples + i * LANES, 1);

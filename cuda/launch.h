@@ -19,6 +19,8 @@ cudaError_t pc_launch_fused_float(const pc_queue *queue, const pc_convolution *c
 cudaError_t pc_launch_fused_vectors(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_fused_masked(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_fused_double(const pc_queue *queue, const pc_convolution *convolution);
+cudaError_t pc_launch_thinning(const pc_queue *queue, const pc_convolution *convolution,
+                               int32_t *flags);
 cudaError_t pc_launch_wide_float(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_wide_double(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_pass(const pc_queue *queue, const pc_convolution *convolution);

@@ -39,7 +39,11 @@ typedef struct pc_taps {
   pc_fit fit;
 } pc_taps;
 
-/* out[i] = sum of weight k times in[i + k], for each component. */
+/* out[i] = sum of weight k times in[i + k], for each component.
+ *
+ * PC_THIN takes what is not finite as 0, and then finds PC_FOUND_INFINITY. PC_FILL_OUT has the
+ * index of output 0 as its map's start; with `accumulate` it replaces only the finite values of
+ * `out`. */
 typedef struct pc_convolution {
   pc_algorithm algorithm;
   pc_sampler in;

@@ -88,7 +88,8 @@ void pc_name_method(const paraconv_plan *plan, const pc_program *program, char *
     snprintf(name, size, "%s%s%s in %s",
              program->masking.renormalize || plan->options.weighted ? "renormalized " : "",
              step->kind == PC_MOMENTS_STEP ? "centred moments, " : "",
-             names[step->method.algorithm],
+             step->weights->stencil.thinning.step ? "thinned separable passes"
+                                                  : names[step->method.algorithm],
              step->weights->type == PARACONV_FLOAT32 ? "float" : "double");
     return;
   }

@@ -110,6 +110,9 @@ paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, 
   execution state = {.run = {.job = job, .program = &program, .surveys = surveys},
                      .backend = backend};
   state.wants_findings = waits || uses_fft(&program);
+  PC_EACH_STEP(&program) {
+    state.wants_findings |= step->weights && step->weights->stencil.thinning.step;
+  }
 
   paraconv_status status =
       backend->table->begin(backend, job->any_on_device, job->given.stream, error);

@@ -13,7 +13,8 @@ typedef struct filtering {
   const pc_step *step;
   paraconv_view in, out;
   double wall;
-  double bounds[2]; /* for an FFT */
+  const paraconv_box *read; /* of `in` */
+  double bounds[2];         /* for an FFT */
 } filtering;
 
 /* A convolution that leaves every axis alone so far. */
@@ -46,11 +47,10 @@ static paraconv_status run_term(filtering work, const pc_line lines[3], bool acc
   const pc_run *run = tile->run;
   const pc_weights *weights = work.step->weights;
   const pc_method *method = &work.step->method;
-  const paraconv_box *read = &tile->regions.read[work.step - run->program->steps];
   double valid_wall = 1;
   for (int pass = 0; pass < method->passes; pass++) {
     const bool last = pass + 1 == method->passes;
-    const paraconv_box box = pc_pass_box(method, pass, read, &work.out.box);
+    const paraconv_box box = pc_pass_box(method, pass, work.read, &work.out.box);
     const paraconv_view to =
         last ? work.out
              : pc_tile_planes(tile, run->tiles.layout.between[pass], weights->type, &box,
@@ -165,6 +165,78 @@ static paraconv_status run_fft(filtering work, paraconv_error *error) {
   return PARACONV_OK;
 }
 
+/* The pass that thins the work's input into its output, or fills it out. */
+static pc_convolution thinning_call(const filtering *work, pc_algorithm algorithm) {
+  const pc_weights *weights = work->step->weights;
+  const pc_thinning *thinning = &weights->stencil.thinning;
+  pc_convolution convolution = between(work, &work->out);
+  convolution.algorithm = algorithm;
+  convolution.taps[thinning->axis] =
+      pc_tile_taps(work->tile, weights, thinning->tables[algorithm == PC_FILL_OUT],
+                   thinning->step * PC_PHASE_TAPS);
+  convolution.in.map[thinning->axis].start *= algorithm == PC_THIN ? thinning->step : 1;
+  return convolution;
+}
+
+/* Filters the other axes of the thin field in `work->in`, and leaves the result there. Its sums
+ * stay halved. */
+static paraconv_status filter_thin(filtering *work, paraconv_error *error) {
+  const pc_weights *weights = work->step->weights;
+  const pc_thinning *thinning = &weights->stencil.thinning;
+  pc_weights plain = *weights;
+  pc_step others = *work->step;
+  plain.halved = false;
+  others.weights = &plain;
+  others.method.passes = 0;
+  for (int i = 0; i < work->step->method.passes; i++) {
+    pc_pass pass = work->step->method.pass[i];
+    pass.axes &= ~(1u << thinning->axis);
+    if (pass.axes)
+      others.method.pass[others.method.passes++] = pass;
+  }
+  if (others.method.passes == 0)
+    return PARACONV_OK;
+  const paraconv_box box = pc_thin_box(thinning, work->out.box);
+  const paraconv_view out =
+      pc_tile_planes(work->tile, work->tile->run->tiles.layout.between[others.method.passes - 1],
+                     weights->type, &box, work->out.components);
+  PC_TRY(run_term((filtering){work->tile, &others, work->in, out, work->wall / 2, work->read, {0}},
+                  weights->stencil.line[0], false, error));
+  work->in = out;
+  return PARACONV_OK;
+}
+
+/* Thinning reaches beyond the kernel's box, so it leaves out what is not finite. If there is any,
+ * the plain passes go first, and those of their results that are not finite stay. */
+static paraconv_status run_thinned(const filtering *work, paraconv_error *error) {
+  pc_tile *tile = work->tile;
+  const pc_backend_table *table = tile->lane.backend->table;
+  const pc_weights *weights = work->step->weights;
+  const int axis = weights->stencil.thinning.axis;
+  paraconv_box box = *work->read;
+  const paraconv_box thin = pc_thin_box(&weights->stencil.thinning, work->out.box);
+  box.begin[axis] = thin.begin[axis], box.end[axis] = thin.end[axis];
+  filtering rest = *work;
+  rest.out = pc_tile_planes(tile, tile->run->tiles.layout.between[1], weights->type, &box,
+                            work->out.components);
+  const pc_convolution thinning = thinning_call(&rest, PC_THIN);
+  pc_findings found;
+  PC_TRY(pc_tile_take_findings(tile, error));
+  PC_TRY(table->convolve(&tile->lane, &thinning, error));
+  PC_TRY(table->take_findings(&tile->lane, &found, error));
+  if (found.flags) {
+    PC_TRY(run_term(*work, weights->stencil.line[0], false, error));
+    PC_TRY(table->convolve(&tile->lane, &thinning, error));
+  }
+  rest.in = rest.out;
+  rest.out = work->out;
+  PC_TRY(filter_thin(&rest, error));
+  pc_convolution filling = thinning_call(&rest, PC_FILL_OUT);
+  filling.accumulate = found.flags != 0;
+  filling.gain = weights->halved && pc_first_axis(&weights->stencil, axis + 1) != axis ? 4 : 2;
+  return table->convolve(&tile->lane, &filling, error);
+}
+
 static paraconv_status rescale_edges(const filtering *work, int axis, paraconv_error *error) {
   pc_tile *tile = work->tile;
   const pc_weights *weights = work->step->weights;
@@ -194,12 +266,15 @@ paraconv_status pc_tile_filter(pc_tile *tile, const pc_step *step, paraconv_erro
                           tile->fields[source],
                           tile->fields[step->writes[0]],
                           program->fields[source].role == PC_INPUT ? program->wall : 0,
+                          &tile->regions.read[step - program->steps],
                           {0}};
   if (step->method.algorithm == PC_FFT)
     return run_fft(work, error);
   if (stencil->terms == 0)
     return run_dense(&work, step->method.algorithm, error);
-  for (int term = 0; term < stencil->terms; term++)
+  if (stencil->thinning.step)
+    PC_TRY(run_thinned(&work, error));
+  for (int term = 0; term < stencil->terms && !stencil->thinning.step; term++)
     PC_TRY(run_term(work, stencil->line[term], term > 0, error));
   for (int axis = 0; axis < 3; axis++)
     if (step->weights->rescales[axis])

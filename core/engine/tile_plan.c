@@ -75,6 +75,14 @@ static double lay_out_step(const planner *state, const pc_regions *regions, cons
           pc_max(between[pass], bytes_of(&written, pc_planes_between(state->program, step), type));
     }
   }
+  if (step->weights->stencil.thinning.step) {
+    paraconv_box thin = pc_thin_box(&step->weights->stencil.thinning, *box), held = read;
+    const int axis = step->weights->stencil.thinning.axis;
+    held.end[axis] = held.begin[axis] + pc_box_size(&thin, axis) + 1; /* at any place */
+    for (int i = 0; i < 2; i++)
+      between[i] =
+          pc_max(between[i], bytes_of(&held, pc_planes_between(state->program, step), type));
+  }
   double work = 1;
   for (int axis = 0; axis < 3; axis++)
     work *= (double)pc_box_size(&read, axis) / (double)tiles->size[axis];

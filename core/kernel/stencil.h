@@ -5,6 +5,7 @@
 #include "base/box.h"
 #include "grid/axis.h"
 #include "kernel/kernel.h"
+#include "kernel/thinning.h"
 #include "kernel/wide.h"
 
 /* Lines of taps and rows of dense weights start at multiples of this, and are padded to one, so
@@ -34,6 +35,7 @@ typedef struct pc_stencil {
   bool has_negative;
   double faintest; /* no weight but 0 is smaller in size */
   double width[3]; /* as paraconv_plan_info's effective_width */
+  pc_thinning thinning;
   double *table;
   int64_t table_size;
 } pc_stencil;
@@ -79,6 +81,10 @@ typedef struct pc_fit_request {
 paraconv_status pc_stencil_fit(pc_stencil *stencil, pc_line *line, int taps, pc_fit_request request,
                                paraconv_error *error);
 
+/* Sets the thinning of the last axis and adds its tables, if the kernel allows one. */
+paraconv_status pc_stencil_thin(pc_stencil *stencil, const paraconv_kernel_options *kernel,
+                                const pc_axis *along, int axis, paraconv_error *error);
+
 /* Whether an axis goes as wide.h says. That works on many lines side by side. */
 static inline bool pc_is_wide(const pc_stencil *stencil, int dimensions, int axis) {
   return dimensions > 1 && stencil->terms &&
@@ -120,12 +126,27 @@ static inline int pc_first_axis(const pc_stencil *stencil, int dimensions) {
   return axis % 3;
 }
 
+/* `box` with the thin samples that its outputs are filled from. */
+static inline paraconv_box pc_thin_box(const pc_thinning *thinning, paraconv_box box) {
+  const int axis = thinning->axis;
+  box.begin[axis] = pc_floor_div(box.begin[axis], thinning->step) - PC_PHASE_TAPS + 1;
+  box.end[axis] = pc_floor_div(box.end[axis] - 1, thinning->step) + 1;
+  return box;
+}
+
 /* The samples that the outputs in `box` reach. */
 static inline paraconv_box pc_stencil_reach(const pc_stencil *stencil, const paraconv_box *box) {
   paraconv_box reach = *box;
   for (int axis = 0; axis < 3; axis++) {
     reach.begin[axis] -= stencil->below[axis];
     reach.end[axis] += stencil->taps[axis] - 1 - stencil->below[axis];
+  }
+  const pc_thinning *thinning = &stencil->thinning;
+  if (thinning->step) {
+    const int axis = thinning->axis;
+    const int64_t radius = (int64_t)PC_PHASE_TAPS * thinning->step - 1;
+    reach.begin[axis] = pc_min(reach.begin[axis], box->begin[axis] - radius);
+    reach.end[axis] = pc_max(reach.end[axis], box->end[axis] + radius);
   }
   return reach;
 }

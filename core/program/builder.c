@@ -70,6 +70,17 @@ paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_option
   return PARACONV_OK;
 }
 
+paraconv_status pc_allow_thinning(pc_builder *builder, pc_weights *weights) {
+  const int last = builder->lattice->dimensions - 1;
+  if (last < 1 || weights->type != PARACONV_FLOAT32 || weights->divides ||
+      builder->options->direct_only)
+    return PARACONV_OK;
+  pc_axis axes[3];
+  PC_TRY(pc_lattice_axes(builder->lattice, builder->options, builder->kernel->units, axes,
+                         builder->error));
+  return pc_stencil_thin(&weights->stencil, builder->kernel, &axes[last], last, builder->error);
+}
+
 paraconv_status pc_copy_weights(pc_builder *builder, const pc_weights *weights, pc_weights **copy) {
   assert(builder->constants->weight_count < PC_MOST_STENCILS);
   pc_weights *made = *copy = &builder->constants->weights[builder->constants->weight_count++];

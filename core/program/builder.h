@@ -47,6 +47,9 @@ pc_id pc_temporary(pc_builder *builder, paraconv_type type, int64_t components);
 paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_options *kernel,
                                paraconv_type type, pc_weights **weights);
 
+/* Lets a filter with the plan's kernel go through a thinned axis, where its sums allow that. */
+paraconv_status pc_allow_thinning(pc_builder *builder, pc_weights *weights);
+
 /* For weights that are to differ in type or in values. */
 paraconv_status pc_copy_weights(pc_builder *builder, const pc_weights *weights, pc_weights **copy);
 

@@ -47,6 +47,7 @@ paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input
   const bool divides = pc_has_denominator(builder->program, input);
   const bool is_mean = weights->stencil.can_renormalize && fabs(weights->stencil.sum - 1) < 1e-6;
   weights->halved = is_mean && builder->options->input_type == weights->type;
+  PC_TRY(pc_allow_thinning(builder, weights));
   const pc_masked read = pc_extended(builder, input);
   pc_id products = read.value, shares = 0;
   if (!pc_is_plain(builder->program, input)) {
@@ -105,7 +106,8 @@ bool pc_only_stores(pc_program *program, const pc_step *step) {
   const bool *rescales = step->weights->rescales;
   return next < program->steps + program->step_count && next->map == &pc_divide_map &&
          next->copies && next->writes[RESULT] && step->weights->stencil.terms <= 1 &&
-         !(rescales[0] || rescales[1] || rescales[2]) && step->reads[0].field == program->surveyed;
+         !step->weights->stencil.thinning.step && !(rescales[0] || rescales[1] || rescales[2]) &&
+         step->reads[0].field == program->surveyed;
 }
 
 void pc_fuse_store(pc_program *program, pc_step *step) {

@@ -54,7 +54,9 @@ typedef enum pc_algorithm {
   PC_DENSE,   /* register-tiled */
   PC_GENERAL, /* dense, or along one axis, at any size */
   PC_FFT,
-  PC_WIDE /* along one axis: kernel/wide.h */
+  PC_WIDE, /* along one axis: kernel/wide.h */
+  PC_THIN, /* and the next: the two passes of kernel/thinning.h, in float */
+  PC_FILL_OUT
 } pc_algorithm;
 
 typedef struct pc_pass {

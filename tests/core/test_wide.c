@@ -57,6 +57,22 @@ TEST_CASES(wide, sums_are_right_and_keep_their_bits_on_any_part, 48) {
   check_anyhow(p);
 }
 
+TEST_CASES(wide, thinned_gaussians_are_right_and_keep_their_bits, 48) {
+  problem *p = wide_problem(number / 2 * 8);
+  p->kernel.truncate = one_in(2) ? 5 : 6.5;
+  for (int axis = 0; axis < 3; axis++)
+    p->kernel.sigma[axis] = fmax(p->kernel.sigma[axis] * 0.6, is_flat(p, 2) || axis == 2 ? 8 : 0);
+  if (!is_integer(p->plan.input_type) && one_in(3))
+    sprinkle(p, one_in(2) ? NAN : -INFINITY);
+  if (one_in(4))
+    use_boundary(p, PARACONV_RENORMALIZE);
+  p->residual = one_in(4);
+  check_anyhow(p);
+  CHECK(strstr(run_problem(p, NULL).report.method, "thinned"));
+  p->plan.direct_only = 1;
+  CHECK(!strstr(run_problem(p, NULL).report.method, "thinned"));
+}
+
 /* Nearly all is missing, so that a ratio rests on single weights, however far out. */
 TEST_CASES(wide, ratios_are_right_on_a_few_far_samples, 48) {
   problem *p = wide_problem(number);
@@ -82,14 +98,15 @@ TEST_CASES(wide, an_impulse_gives_the_taps_and_nothing_below_zero, 24) {
     CHECK(got.values[RESULT][i] >= 0);
 }
 
-TEST_CASES(wide, the_widest_means_keep_a_constant, 12) {
+TEST_CASES(wide, the_widest_means_keep_a_constant, 24) {
   problem *p = new_problem(5, 40, 3);
   p->plan.input_type = number % 2 ? PARACONV_FLOAT64 : PARACONV_FLOAT32;
   for (int axis = 0; axis < 3; axis++)
-    p->kernel.sigma[axis] = 1023;
+    p->kernel.sigma[axis] = number % 3 == 2 ? 9 : number % 3 ? 818 : 1023;
+  p->kernel.truncate = number % 3 ? 5 : 4;
   if (number / 2 % 2)
     use_box(p, PARACONV_MAX_TAPS);
-  const double value = number < 4 ? (number % 2 ? DBL_MAX : FLT_MAX) : (float)random_real(1, 2);
+  const double value = number < 12 ? (number % 2 ? DBL_MAX : FLT_MAX) : (float)random_real(1, 2);
   p->input = SCRATCH(double, value_count(p));
   for (int64_t i = 0; i < value_count(p); i++)
     p->input[i] = value;
