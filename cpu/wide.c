@@ -9,7 +9,11 @@
 enum {
   BLOCKS = 16, /* of outputs that a task holds, in the first cache */
   GROUP = 8,   /* outputs whose sums are in flight together */
-  LINES = 64   /* of a task: the next ones are in the same pages */
+  /* Lines of a task. Neighbours share pages, so there are as many as leave each thread some tasks.
+   */
+  MOST_LINES = 512,
+  LEAST_LINES = 16,
+  TASKS_PER_THREAD = 4
 };
 
 /* The convolution with its axes as a task has them: lines, taps, and the third. */
@@ -18,7 +22,7 @@ typedef struct wide {
   int axes[3];
   const pc_taps *taps;
   int place;
-  int64_t blocks, tasks[2]; /* across the lines, and along them */
+  int64_t lines, blocks, tasks[2]; /* across the lines, and along them */
   double basis[PC_RUN][PC_MOST_ORDER];
 } wide;
 
@@ -123,10 +127,10 @@ static paraconv_status run_task(void *argument, int64_t task, int worker, paraco
   (void)worker, (void)error;
   const wide *pass = argument;
   const int64_t each = pc_ceil_div(pass->blocks, pass->tasks[1]);
-  strip at = {.line = task % pass->tasks[0] * LINES,
+  strip at = {.line = task % pass->tasks[0] * pass->lines,
               .block = task / pass->tasks[0] % pass->tasks[1] * each,
               .third = task / pass->tasks[0] / pass->tasks[1]};
-  at.lines = pc_min(LINES, pass->job->size[pass->axes[0]] - at.line);
+  at.lines = pc_min(pass->lines, pass->job->size[pass->axes[0]] - at.line);
   at.blocks = pc_min(each, pass->blocks - at.block);
   for (; at.component < pass->job->components && at.blocks > 0; at.component++)
     function_of(pass->job->type == PARACONV_FLOAT32)(pass, &at);
@@ -141,12 +145,15 @@ paraconv_status pc_cpu_wide(pc_lane *lane, const pc_convolution *convolution,
                .taps = &convolution->taps[axis]};
   pass.place = pc_place_in_block(convolution->in.map[axis].start, pass.taps->count);
   pass.blocks = pc_ceil_div(pass.place + convolution->size[axis], PC_RUN);
-  pass.tasks[0] = pc_ceil_div(convolution->size[pass.axes[0]], LINES);
   pass.tasks[1] = pc_ceil_div(pass.blocks, BLOCKS);
+  const int64_t lines = convolution->size[pass.axes[0]],
+                others = pass.tasks[1] * convolution->size[pass.axes[2]];
+  const int64_t each = lines * others / TASKS_PER_THREAD / pc_pool_size(lane->backend->pool);
+  pass.lines = pc_round_up(pc_min(pc_max(each, 1), MOST_LINES), LEAST_LINES);
+  pass.tasks[0] = pc_ceil_div(lines, pass.lines);
   for (int j = 0; j < PC_RUN; j++)
     for (int a = 0; a < pass.taps->fit.order; a++)
       pass.basis[j][a] = pc_run_polynomial(a, j);
-  return pc_pool_run(lane->backend->pool, lane->worker,
-                     pass.tasks[0] * pass.tasks[1] * convolution->size[pass.axes[2]], run_task,
-                     &pass, error);
+  return pc_pool_run(lane->backend->pool, lane->worker, pass.tasks[0] * others, run_task, &pass,
+                     error);
 }

@@ -13,8 +13,7 @@ namespace paraconv {
 
 template <class T>
 struct WideShape {
-  static constexpr int Warps = 32 / sizeof(T), Blocks = 2, Chunk = sizeof(T) == 4 ? 16 : 4,
-                       Pitch = PC_RUN + 1;
+  static constexpr int Warps = 32 / sizeof(T), Blocks = 2, Pitch = PC_RUN + 1;
 };
 
 // The convolution with its axes as the kernel has them: lines, taps, and the third.
@@ -25,6 +24,7 @@ struct Wide {
   int size[3], taps, place;
   const T *weights;
   pc_fit fit;
+  int chunk; // runs whose moments shared memory holds
   bool accumulate;
   float gain;
 
@@ -226,6 +226,29 @@ __device__ __forceinline__ void add_direct(const Wide<T> &job, int number, const
   }
 }
 
+// The same where every output has a tap on every sample, as a short loop that needs no tests.
+template <class T>
+__device__ __forceinline__ void add_whole(const T *weights, T *column, const T (&run)[PC_RUN],
+                                          T (&sums)[PC_RUN]) {
+  constexpr int Samples = 8;
+#pragma unroll
+  for (int j = 0; j < PC_RUN; j++)
+    column[j * 32] = run[j];
+#pragma unroll 1
+  for (int first = 0; first < PC_RUN; first += Samples) {
+    T taps[PC_RUN + Samples];
+    read_vectors(weights + first, taps);
+#pragma unroll
+    for (int j = 0; j < Samples; j++) {
+      const T value = column[(first + j) * 32];
+#pragma unroll
+      for (int i = 0; i < PC_RUN; i++)
+        sums[i] = fma(taps[PC_RUN + j - i], value, sums[i]);
+    }
+  }
+  __syncwarp();
+}
+
 // Of the warp's blocks, which lie Warps apart. The last coefficient holds the means of earlier
 // sums.
 template <int Order, class T, class Lines>
@@ -235,9 +258,9 @@ __device__ __forceinline__ void sum_fitted(const Wide<T> &job, const Lines &line
   using Shape = WideShape<T>;
   const int end = job.fit.count ? end_block - 1 + job.fit.first + job.fit.count : 0;
 #pragma unroll 1
-  for (int chunk = first_block + job.fit.first; chunk < end; chunk += Shape::Chunk) {
+  for (int chunk = first_block + job.fit.first; chunk < end; chunk += job.chunk) {
 #pragma unroll 1
-    for (int i = threadIdx.y; i < Shape::Chunk && chunk + i < end; i += Shape::Warps) {
+    for (int i = threadIdx.y; i < job.chunk && chunk + i < end; i += Shape::Warps) {
       T run[PC_RUN];
       lines.read(chunk + i, run);
       take_moments<Order>(run, moments + i * Order * 32);
@@ -247,7 +270,7 @@ __device__ __forceinline__ void sum_fitted(const Wide<T> &job, const Lines &line
     for (int own = 0; own < Shape::Blocks; own++) {
       const int number = first_block + own * Shape::Warps + int(threadIdx.y),
                 from = number + job.fit.first;
-      const int last = number < end_block ? min(job.fit.count, chunk + Shape::Chunk - from) : 0;
+      const int last = number < end_block ? min(job.fit.count, chunk + job.chunk - from) : 0;
 #pragma unroll 1
       for (int d = max(0, chunk - from); d < last; d++) {
         add_fitted<Order>(moments + (from + d - chunk) * Order * 32,
@@ -283,7 +306,10 @@ __device__ __forceinline__ void sum_direct(const Wide<T> &job, const Lines &line
     const int q = i < job.fit.first ? i : i + job.fit.count;
     T run[PC_RUN];
     lines.read(number + q, run);
-    add_direct(job, q, run, sums);
+    if (q > 0 && (q + 1) * PC_RUN <= job.taps)
+      add_whole(job.weights + (q - 1) * PC_RUN, lines.tile + threadIdx.x, run, sums);
+    else
+      add_direct(job, q, run, sums);
   }
   if (direct > DirectRunsPerSum) {
 #pragma unroll
@@ -348,8 +374,8 @@ __global__ void __launch_bounds__(32 * WideShape<T>::Warps, 2)
   constexpr int Most = Flat ? 1 : MostOrder<T>;
   extern __shared__ __align__(16) char shared[];
   T *moments = reinterpret_cast<T *>(shared) + threadIdx.x;
-  T *tile = reinterpret_cast<T *>(shared) +
-            (Shape::Chunk * job.fit.order + threadIdx.y * Shape::Pitch) * 32;
+  T *tile =
+      reinterpret_cast<T *>(shared) + (job.chunk * job.fit.order + threadIdx.y * Shape::Pitch) * 32;
   const Block block = this_block(grid);
   const int end_block =
       min(block.y + grid.length[1], (job.place + job.size[1] + PC_RUN - 1) / PC_RUN);
@@ -396,6 +422,7 @@ Wide<T> wide_of(const pc_convolution &job, int axis) {
                   pc_place_in_block(job.in.map[axis].start, taps.count),
                   static_cast<const T *>(taps.weights),
                   taps.fit,
+                  0,
                   job.accumulate,
                   float(job.gain),
                   1,
@@ -423,12 +450,16 @@ template <class T>
 cudaError_t launch_wide(const pc_queue *queue, const pc_convolution &job) {
   using Shape = WideShape<T>;
   const int axis = job.taps[0].weights ? 0 : job.taps[1].weights ? 1 : 2;
-  const Wide<T> wide = wide_of<T>(job, axis);
+  Wide<T> wide = wide_of<T>(job, axis);
   const int64_t blocks = pc_ceil_div(wide.place + wide.size[1], PC_RUN),
                 size[3] = {wide.size[0], blocks, wide.size[2]};
   const int64_t each = pc_ceil_div(blocks, pc_ceil_div(blocks, Shape::Warps * Shape::Blocks));
-  const size_t values =
-      Shape::Chunk * wide.fit.order + (axis == 0 ? Shape::Warps * Shape::Pitch : 0);
+  constexpr int Most = (64 << 10) / (32 * sizeof(T)),
+                Tiles = Shape::Warps * Shape::Pitch; // rows of shared memory
+  wide.chunk =
+      wide.fit.count ? min(int(each) + wide.fit.count - 1, (Most - Tiles) / wide.fit.order) : 0;
+  const bool tiled = axis == 0 || (!wide.fit.flat && wide.fit.count < wide.taps / PC_RUN - 1);
+  const size_t values = wide.chunk * wide.fit.order + (tiled ? Tiles : 0);
   const decltype(&wide_pass<T, false, false>) kernels[2][2] = {
       {wide_pass<T, false, false>, wide_pass<T, false, true>},
       {wide_pass<T, true, false>, wide_pass<T, true, true>}};

@@ -17,8 +17,8 @@
 
 enum {
   PC_RUN = 32,
-  PC_LEAST_WIDE_TAPS = 98, /* below this, direct sums are as fast */
-  PC_LEAST_FLAT_TAPS = 70, /* the same for a flat line */
+  PC_LEAST_WIDE_TAPS = 130, /* below this, direct sums are as fast */
+  PC_LEAST_FLAT_TAPS = 65,  /* the same for a flat line */
   PC_MOST_ORDER = 16,
   PC_RUNS_PER_SUM = 16, /* are summed apart, which keeps a float sum within the error bound */
   PC_MOMENT_SCALE = 64  /* divides the moments, so that they do not overflow */

@@ -33,6 +33,12 @@ paraconv_status __wrap_paraconv_context_configure(paraconv_context *context,
   return __real_paraconv_context_configure(context, with_threads(options), error);
 }
 
+static bool is_wide(const paraconv_plan *plan) {
+  paraconv_plan_info info = {.struct_size = sizeof info};
+  paraconv_plan_describe(plan, &info, NULL);
+  return max_of(info.taps[0], max_of(info.taps[1], info.taps[2])) >= 65;
+}
+
 paraconv_status __wrap_paraconv_execute(paraconv_context *context, const paraconv_plan *plan,
                                         const paraconv_job *job, paraconv_report *report,
                                         paraconv_error *error) {
@@ -40,6 +46,7 @@ paraconv_status __wrap_paraconv_execute(paraconv_context *context, const paracon
   kind = status != PARACONV_OK        ? NULL
          : job->stress.data           ? "stress"
          : is_low_pass_ratio          ? "low_pass_ratio"
+         : is_wide(plan)              ? "wide"
          : report && report->used_fft ? "fft"
                                       : "direct";
   if (kind && report && report->device[0])

@@ -17,6 +17,7 @@ SKIPPED = 77
 CHANGED = {
     "stress": "Subfilter stress is summed as centred moments, which do not cancel.",
     "low_pass_ratio": "It is NaN where its weights have cancelled.",
+    "wide": "Boxes from 65 taps on, and other lines from 130 on, are summed in runs.",
 }
 
 # Devices that round alike.
