@@ -15,8 +15,8 @@ static problem *wide_problem(int64_t number) {
   const int64_t longest = random_int(0, 2);
   for (int axis = 0; axis < 3; axis++) {
     const double radius = one_in(6) ? 3
-                          : solid   ? random_real(49, 60)
-                                    : 49 * pow(8, random_real(0, 1));
+                          : solid   ? random_real(64, 70)
+                                    : 32 * pow(12, random_real(0, 1));
     k->sigma[axis] = radius / k->truncate;
     k->width[axis] = k->shape == PARACONV_LOW_PASS ? radius / 1.5
                      : one_in(2)                   ? 2 * radius
