@@ -21,18 +21,37 @@ static pc_method separable_method(const pc_weights *weights, int dimensions) {
       within(stencil, 1, PC_FUSED_MOST_TAPS) && within(stencil, 2, PC_FUSED_MOST_TAPS))
     return (pc_method){.algorithm = PC_FUSED, .passes = 1, .pass = {{PC_FUSED, 7}}};
   pc_method method = {.algorithm = PC_PASSES};
-  const int most = pc_plane_most_taps(weights->type);
-  const bool plane = dimensions > 1 && pc_stencil_filters(stencil, 0) &&
-                     pc_stencil_filters(stencil, 1) && within(stencil, 0, most) &&
-                     within(stencil, 1, most);
-  if (plane)
-    method.pass[method.passes++] = (pc_pass){PC_PASSES, 3};
-  for (int axis = plane ? 2 : 0; axis < 3; axis++)
-    if (pc_stencil_filters(stencil, axis))
-      method.pass[method.passes++] = pass_along(stencil, dimensions, axis);
+  for (int axis = 0; axis < 3; axis++) {
+    if (!pc_stencil_filters(stencil, axis))
+      continue;
+    const pc_pass pass = pass_along(stencil, dimensions, axis);
+    /* A tuned pass along x takes the next axis with it. */
+    if (method.passes == 1 && method.pass[0].axes == 1 && method.pass[0].algorithm == PC_PASSES &&
+        pass.algorithm == PC_PASSES)
+      method.pass[0].axes |= pass.axes;
+    else
+      method.pass[method.passes++] = pass;
+  }
   if (method.passes == 0)
     method.pass[method.passes++] = pass_along(stencil, dimensions, 0);
   return method;
+}
+
+/* Whether the method's kernels renormalise by themselves. */
+static bool takes_masks(const pc_lattice *lattice, const pc_step *step) {
+  const pc_method *method = &step->method;
+  if (method->algorithm == PC_FUSED)
+    return step->weights->type == PARACONV_FLOAT32;
+  bool takes = method->algorithm == PC_PASSES && step->weights->stencil.terms == 1;
+  for (int pass = 0; pass < method->passes; pass++)
+    takes &= method->pass[pass].algorithm == PC_PASSES;
+  /* A later pass cannot tell how much of a wall an earlier axis leaves outside. */
+  bool outside = false;
+  for (int axis = 0; axis < 3; axis++) {
+    takes &= !(outside && lattice->edge[axis].rule == PARACONV_CONSTANT);
+    outside |= lattice->edge[axis].rule == PARACONV_RENORMALIZE;
+  }
+  return takes;
 }
 
 static pc_method dense_method(const paraconv_plan *plan, const pc_weights *weights, bool fft) {
@@ -58,8 +77,7 @@ void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) 
           weights->stencil.terms
               ? separable_method(weights, plan->lattice.dimensions)
               : dense_method(plan, weights, use_fft && step == pc_fft_step_of(plan, program));
-      if (step->method.algorithm == PC_FUSED && weights->type == PARACONV_FLOAT32 &&
-          pc_is_masked_filter(program, step))
+      if (takes_masks(&plan->lattice, step) && pc_is_masked_filter(program, step))
         step = pc_fuse_masked_filter(program, step);
       if (plan->options.input_storage == PARACONV_STORAGE_TEXTURE) /* which is one typed buffer */
         step = pc_stage_input(program, step, pc_walled_axes(&plan->lattice));

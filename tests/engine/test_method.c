@@ -3,7 +3,7 @@
 #include "lower.h"
 #include "plans.h"
 
-TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 10) {
+TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 11) {
   static const struct {
     double taps[3];
     int64_t size[3];
@@ -13,8 +13,9 @@ TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 10) {
       {{17, 17, 17}, {99, 99, 99}, PARACONV_FLOAT32, "F7"},
       {{19, 3, 3}, {99, 99, 99}, PARACONV_FLOAT32, "P3P4"},
       {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT32, "P3P4"},
-      {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT64, "P1P2P4"},
+      {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT64, "P3P4"},
       {{129, 131, 3}, {99, 99, 99}, PARACONV_FLOAT32, "P1G2P4"},
+      {{19, 1, 129}, {99, 99, 99}, PARACONV_FLOAT32, "P5"},
       {{9, 9, 1}, {99, 99, 99}, PARACONV_FLOAT32, "P3"},
       {{9, 9, 9}, {99, 1, 99}, PARACONV_FLOAT32, "P3"},
       {{9, 9, 9}, {1, 99, 99}, PARACONV_UINT8, "P3"},

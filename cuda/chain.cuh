@@ -1,0 +1,209 @@
+// The frame of the separable passes, which stream down the second axis of a Tiled.
+//
+// A thread owns one column and takes a batch of its rows at a time. Its unfinished sums form a chain
+// in registers, on which each moves one place as a tap is added, so a value is read once and feeds
+// every tap. The weights are kernel parameters, and take no registers. In a masked pass half of a
+// warp carries the valid values of 16 columns, and the other half their validity.
+#pragma once
+
+#include "tile.cuh"
+
+#include <cstring>
+
+namespace paraconv {
+
+constexpr int Warp = 32, HalfWarp = Warp / 2, StreamThreads = 128;
+constexpr unsigned WholeWarp = ~0u;
+
+// The first tap, a head of up to one link's taps, and whole links.
+template <class T, int MostTaps>
+class Chain {
+  static constexpr int Rows = RunOf<T>, Link = 16, Links = (MostTaps - 1) / Link - 1;
+  T waiting[MostTaps - 1] = {};
+
+  // Passes the batch's sums through the places from First on. What comes out is Taps rows older.
+  template <int Taps>
+  __device__ __forceinline__ void pass(int first, const T *weights, const T (&values)[Rows],
+                                       T (&sums)[Rows]) {
+    T line[Taps + Rows];
+#pragma unroll
+    for (int i = 0; i < Taps + Rows; i++)
+      line[i] = i < Taps ? waiting[first + i] : sums[i < Taps ? 0 : i - Taps];
+#pragma unroll
+    for (int k = 0; k < Taps; k++)
+#pragma unroll
+      for (int r = 0; r < Rows; r++)
+        line[r + Taps - 1 - k] = fma(weights[first + k], values[r], line[r + Taps - 1 - k]);
+#pragma unroll
+    for (int i = 0; i < Taps + Rows; i++)
+      (i < Rows ? sums[i < Rows ? i : 0] : waiting[first + i - Rows]) = line[i];
+  }
+
+public:
+  // Each weight lies at the place where it is added.
+  struct Taps {
+    alignas(16) T at[MostTaps - 1];
+    T first;
+    int head, links;
+
+    Taps(const T *weights, int count) : at{}, first(*weights++) {
+      links = max(count - 2, 0) / Link;
+      head = count - 1 - links * Link;
+      for (int piece = Link; piece; piece /= 2)
+        if (head & piece) {
+          memcpy(at + piece % Link, weights, piece * sizeof(T));
+          weights += piece;
+        }
+      memcpy(at + (Links + 1 - links) * Link, weights, links * Link * sizeof(T));
+    }
+  };
+
+  // Takes the rows that complete the outputs from `output` on, and gives their sums. A tap of zero
+  // would spread NaN, so the head goes in pieces that make its exact length. Links that hold none
+  // of the outputs from 0 to `outputs` rest, which spares most of the halo's work.
+  __device__ __forceinline__ void advance(const Taps &taps, int output, int outputs,
+                                          const T (&values)[Rows], T (&sums)[Rows]) {
+#pragma unroll
+    for (int r = 0; r < Rows; r++)
+      sums[r] = fma(taps.first, values[r], T(0));
+    if (taps.head == Link) {
+      pass<Link>(0, taps.at, values, sums);
+    } else {
+      if (taps.head & 8)
+        pass<8>(8, taps.at, values, sums);
+      if (taps.head & 4)
+        pass<4>(4, taps.at, values, sums);
+      if (taps.head & 2)
+        pass<2>(2, taps.at, values, sums);
+      if (taps.head & 1)
+        pass<1>(1, taps.at, values, sums);
+    }
+#pragma unroll
+    for (int later = Links - 1; later >= 0; later--) {
+      const int oldest = output + later * Link;
+      if (later < taps.links && oldest < outputs && oldest + Link + Rows > 0)
+        pass<Link>((Links - later) * Link, taps.at, values, sums);
+    }
+  }
+};
+
+// Where a block's rows of input lie, in shared memory. They start early enough for a batch to end
+// at output 0, and those that no output needs repeat the nearest that one does.
+template <class T>
+struct RowTable {
+  static constexpr int Rows = RunOf<T>;
+  int lead, outputs, count; // `lead` rows come before the batch that completes output 0
+  int64_t *offsets;         // in bytes
+  uint8_t *marks;
+
+  __host__ __device__ static int in_batches(int rows) { return (rows + Rows - 1) & -Rows; }
+  static size_t bytes(int outputs, int taps) {
+    return (in_batches(outputs) + in_batches(taps - 1)) * (sizeof(int64_t) + 1);
+  }
+
+  // Ends with a barrier.
+  __device__ __forceinline__ RowTable(const Tiled &tiled, int first, int length, int value_bytes,
+                                      void *memory)
+      : lead(in_batches(tiled.taps[1] - 1)), outputs(min(length, tiled.size[1] - first)),
+        count(lead + in_batches(outputs)), offsets(static_cast<int64_t *>(memory)),
+        marks(reinterpret_cast<uint8_t *>(offsets + count)) {
+#pragma unroll 1
+    for (int i = threadIdx.x; i < count; i += blockDim.x) {
+      const int row = max(min(i - lead, outputs - 1) + tiled.taps[1] - 1, 0);
+      const pc_image image = pc_look_up(&tiled.in.map[1], first + row);
+      offsets[i] = image.index * tiled.in.array.stride[1] * value_bytes;
+      marks[i] = image.marks;
+    }
+    __syncthreads();
+  }
+
+  __device__ __forceinline__ bool is_marked(int row) const {
+    const uint64_t *words = reinterpret_cast<const uint64_t *>(marks + row);
+    return (words[0] | words[Rows / 8 - 1]) != 0;
+  }
+
+  // Starts copying a batch of one column into shared memory.
+  __device__ __forceinline__ void copy(int row, const char *column, T *to, int pitch) const {
+    int64_t from[Rows];
+    read_vectors(offsets + row, from);
+#pragma unroll
+    for (int r = 0; r < Rows; r++)
+      __pipeline_memcpy_async(to + r * pitch, column + from[r], sizeof(T));
+  }
+};
+
+// What a pass does about masks. All is zero for a plain one.
+template <class T>
+struct PassMask {
+  bool layered, divides, drop_nan, keep_holes;
+  MissingMarks<T> marks;
+  T scale, valid_wall, per_valid_wall;
+  pc_array own; // with the axes of the Tiled
+};
+
+// Writes a thread's sums, a batch after the other.
+template <class T>
+class BatchWriter {
+  static constexpr int Rows = RunOf<T>, Half = Rows / 2;
+  const Tiled &tiled;
+  const PassMask<T> &mask;
+  T *out;
+  int64_t own;
+  int rows;
+
+  // The two threads of a column divide half of the batch each.
+  __device__ __forceinline__ void divide(const T (&sums)[Rows], T (&means)[Half]) {
+    const bool second = threadIdx.x & HalfWarp;
+    T stored[Half] = {};
+    if (mask.keep_holes)
+      with_type<T>(mask.own.type, [&](auto zero) {
+        const auto *from = static_cast<const decltype(zero) *>(mask.own.data) + own;
+#pragma unroll
+        for (int r = 0; r < Half; r++, from += mask.own.stride[1])
+          if (r < rows)
+            stored[r] = T(__ldg(from));
+      });
+    own += Rows * mask.own.stride[1];
+#pragma unroll
+    for (int r = 0; r < Half; r++) {
+      const T other = __shfl_xor_sync(WholeWarp, second ? sums[r] : sums[Half + r], HalfWarp);
+      const T sum = second ? other : sums[r], valid = second ? sums[Half + r] : other;
+      means[r] = valid > T(sizeof(T) == 8 ? DBL_MIN : 0) ? sum / (valid * tiled.gain) * mask.scale
+                                                         : T(NAN);
+    }
+    if (mask.keep_holes)
+#pragma unroll
+      for (int r = 0; r < Half; r++)
+        means[r] = mask.marks.is_valid(stored[r]) ? means[r] : T(NAN);
+  }
+
+public:
+  // A thread beyond the outputs has no `rows`.
+  __device__ __forceinline__ BatchWriter(const Tiled &of, const PassMask<T> &masking, Block at,
+                                         int components, int row_count)
+      : tiled(of), mask(masking), rows(row_count) {
+    if (mask.layered && threadIdx.x & HalfWarp) {
+      if (mask.divides)
+        at.y += Half, rows -= Half;
+      else
+        at.group += components;
+    }
+    out = static_cast<T *>(tiled.out.data) + pc_offset(&tiled.out, at.x, at.y, at.z) +
+          at.group * tiled.out.component_stride;
+    own = pc_offset(&mask.own, at.x, at.y, at.z) + at.group * mask.own.component_stride;
+  }
+
+  __device__ __forceinline__ void write(const T (&sums)[Rows]) {
+    if (mask.divides) {
+      T means[Half];
+      divide(sums, means);
+      write_column(out, tiled.out.stride[1], rows, false, tiled.gain, means);
+    } else {
+      write_column(out, tiled.out.stride[1], rows, tiled.accumulate, tiled.gain, sums);
+    }
+    out += Rows * tiled.out.stride[1];
+    rows -= Rows;
+  }
+};
+
+} // namespace paraconv
