@@ -87,34 +87,54 @@ public:
   }
 };
 
-// Where a block's rows of input lie, in shared memory. They start early enough for a batch to end
-// at output 0, and those that no output needs repeat the nearest that one does.
+// A stride in bytes if that fits an int, which makes an address one instruction; else 0.
+template <class T>
+int short_stride(int64_t stride) {
+  return llabs(stride) <= INT32_MAX / int(sizeof(T)) ? int(stride) * int(sizeof(T)) : 0;
+}
+
+// Spelled in halves, since the assembler takes a mad.wide of two variables apart into three.
+template <class T>
+__device__ __forceinline__ T *row_at(T *first, int row, int stride) {
+  T *sum;
+  asm("{.reg .s32 low, high; mov.b64 {low, high}, %3; mad.lo.cc.s32 low, %1, %2, low;"
+      "madc.hi.s32 high, %1, %2, high; mov.b64 %0, {low, high};}"
+      : "=l"(sum)
+      : "r"(row), "r"(stride), "l"(first));
+  __builtin_assume(__isGlobal(sum));
+  return sum;
+}
+
+// A block's rows of input, in shared memory. They start early enough for a batch to end at output
+// 0, and those that no output needs repeat the nearest that one does.
 template <class T>
 struct RowTable {
   static constexpr int Rows = RunOf<T>;
   int lead, outputs, count; // `lead` rows come before the batch that completes output 0
-  int64_t *offsets;         // in bytes
+  int *indices;
   uint8_t *marks;
+  bool marked; // the boundary changes some value of the block
 
   __host__ __device__ static int in_batches(int rows) { return (rows + Rows - 1) & -Rows; }
   static size_t bytes(int outputs, int taps) {
-    return (in_batches(outputs) + in_batches(taps - 1)) * (sizeof(int64_t) + 1);
+    return (in_batches(outputs) + in_batches(taps - 1)) * (sizeof(int) + 1);
   }
 
   // Ends with a barrier.
-  __device__ __forceinline__ RowTable(const Tiled &tiled, int first, int length, int value_bytes,
+  __device__ __forceinline__ RowTable(const Tiled &tiled, int first, int length, int column_marks,
                                       void *memory)
       : lead(in_batches(tiled.taps[1] - 1)), outputs(min(length, tiled.size[1] - first)),
-        count(lead + in_batches(outputs)), offsets(static_cast<int64_t *>(memory)),
-        marks(reinterpret_cast<uint8_t *>(offsets + count)) {
+        count(lead + in_batches(outputs)), indices(static_cast<int *>(memory)),
+        marks(reinterpret_cast<uint8_t *>(indices + count)) {
 #pragma unroll 1
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
       const int row = max(min(i - lead, outputs - 1) + tiled.taps[1] - 1, 0);
       const pc_image image = pc_look_up(&tiled.in.map[1], first + row);
-      offsets[i] = image.index * tiled.in.array.stride[1] * value_bytes;
+      indices[i] = int(image.index);
       marks[i] = image.marks;
+      column_marks |= image.marks;
     }
-    __syncthreads();
+    marked = __syncthreads_or(column_marks);
   }
 
   __device__ __forceinline__ bool is_marked(int row) const {
@@ -123,12 +143,13 @@ struct RowTable {
   }
 
   // Starts copying a batch of one column into shared memory.
-  __device__ __forceinline__ void copy(int row, const char *column, T *to, int pitch) const {
-    int64_t from[Rows];
-    read_vectors(offsets + row, from);
+  template <int Pitch>
+  __device__ __forceinline__ void copy(int row, const T *column, int stride, T *to) const {
+    int from[Rows];
+    read_vectors(indices + row, from);
 #pragma unroll
     for (int r = 0; r < Rows; r++)
-      __pipeline_memcpy_async(to + r * pitch, column + from[r], sizeof(T));
+      __pipeline_memcpy_async(to + r * Pitch, row_at(column, from[r], stride), sizeof(T));
   }
 };
 
@@ -141,12 +162,21 @@ struct PassMask {
   pc_array own; // with the axes of the Tiled
 };
 
+template <class T>
+struct Pass {
+  Tiled tiled;
+  PassMask<T> mask;
+  int components;
+  int in_stride, out_stride; // short ones, or 0 for whatever needs more than plain loads and stores
+};
+
 // Writes a thread's sums, a batch after the other.
 template <class T>
 class BatchWriter {
   static constexpr int Rows = RunOf<T>, Half = Rows / 2;
-  const Tiled &tiled;
-  const PassMask<T> &mask;
+  const Pass<T> &pass;
+  const Tiled &tiled = pass.tiled;
+  const PassMask<T> &mask = pass.mask;
   T *out;
   int64_t own;
   int rows;
@@ -179,22 +209,29 @@ class BatchWriter {
 
 public:
   // A thread beyond the outputs has no `rows`.
-  __device__ __forceinline__ BatchWriter(const Tiled &of, const PassMask<T> &masking, Block at,
-                                         int components, int row_count)
-      : tiled(of), mask(masking), rows(row_count) {
+  __device__ __forceinline__ BatchWriter(const Pass<T> &of, Block at, int row_count)
+      : pass(of), rows(row_count) {
     if (mask.layered && threadIdx.x & HalfWarp) {
       if (mask.divides)
         at.y += Half, rows -= Half;
       else
-        at.group += components;
+        at.group += pass.components;
     }
     out = static_cast<T *>(tiled.out.data) + pc_offset(&tiled.out, at.x, at.y, at.z) +
           at.group * tiled.out.component_stride;
     own = pc_offset(&mask.own, at.x, at.y, at.z) + at.group * mask.own.component_stride;
   }
 
-  __device__ __forceinline__ void write(const T (&sums)[Rows]) {
-    if (mask.divides) {
+  __device__ __forceinline__ void write(T (&sums)[Rows]) {
+    if (pass.out_stride && __all_sync(WholeWarp, rows >= Rows)) {
+      if (tiled.gain != 1)
+#pragma unroll
+        for (int r = 0; r < Rows; r++)
+          sums[r] = with_gain(sums[r], tiled.gain);
+#pragma unroll
+      for (int r = 0; r < Rows; r++)
+        *row_at(out, r, pass.out_stride) = sums[r];
+    } else if (mask.divides) {
       T means[Half];
       divide(sums, means);
       write_column(out, tiled.out.stride[1], rows, false, tiled.gain, means);

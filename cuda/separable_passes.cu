@@ -15,119 +15,58 @@ struct PassShape {
   using T = Type;
   using Sums = Chain<T, Taps>;
   static constexpr int Rows = RunOf<T>;
-  // The chain and about 64 more registers, of a multiprocessor's 512 for each thread of a block.
-  static constexpr int Blocks = std::max(512 / (64 + (Taps - 1) * int(sizeof(T)) / 4), 2);
+  // A multiprocessor has 512 registers for each thread of a block, and 64 go beside the chain.
+  static constexpr int Blocks = std::clamp(512 / (64 + (Taps - 1) * int(sizeof(T)) / 4), 2, 4);
+
+  // The shared memory of a plane pass: a warp's results along x, and the bands of input rows.
+  static constexpr int TurnPitch = PC_ODD_PITCH(Warp, int(sizeof(T)));
+  static constexpr int Pitch = PC_ODD_PITCH(StreamThreads + Taps - 1, int(sizeof(T)));
+  struct Plane {
+    T turn[StreamThreads / Warp][Rows * TurnPitch];
+    const char *columns[Pitch];
+    alignas(16) uint8_t marks[Pitch];
+  };
+  static constexpr int Band = Rows * Pitch;
+
+  struct AlongX {
+    alignas(16) T weights[Taps + 3];
+  };
 };
 
-template <class T>
-struct Pass {
-  Tiled tiled;
-  PassMask<T> mask;
-  int components, value_bytes;
-};
-
-// The rows that a plane pass reads: two batches of values, and one of their validity.
-template <class T>
-struct Band {
-  static constexpr int Rows = RunOf<T>, TurnPitch = PC_ODD_PITCH(Warp, int(sizeof(T)));
-  int pitch;
-  alignas(16) T weights[PC_PASS_MOST_TAPS + 3]; // along x
-
-  __host__ __device__ int values(bool layered, int threads) const {
-    return Rows * ((2 + layered) * pitch + threads / Warp * TurnPitch);
-  }
-};
-
-// A thread's columns of the band: its own number, and that plus the block's threads, and so on.
-template <class T>
+// Brings in a thread's columns of a band: its own number, that plus the block's threads, and so on.
+template <class Shape, class T = typename Shape::T>
 class BandReader {
-  static constexpr int Rows = RunOf<T>;
+  static constexpr int Rows = Shape::Rows, Pitch = Shape::Pitch;
   const Pass<T> &pass;
-  const RowTable<T> &rows;
-  int pitch, width;
-  int64_t *offsets; // of each column in bytes, and its marks
-  uint8_t *marks;
-  bool marked = false;
+  typename Shape::Plane &table;
+  int width;
 
-public:
-  __device__ __forceinline__ BandReader(const Pass<T> &of, const RowTable<T> &table,
-                                        const Block &block, int columns, int row_pitch,
-                                        void *memory)
-      : pass(of), rows(table), pitch(row_pitch),
-        width(min(columns, of.tiled.size[0] - block.x) + of.tiled.taps[0] - 1),
-        offsets(static_cast<int64_t *>(memory)),
-        marks(reinterpret_cast<uint8_t *>(offsets + pitch)) {
-    const pc_sampler &in = pass.tiled.in;
-    const pc_image plane = pc_look_up(&in.map[2], block.z);
+  template <class Visit>
+  __device__ __forceinline__ void each_column(Visit visit) const {
 #pragma unroll 1
-    for (int x = threadIdx.x; x < width; x += blockDim.x) {
-      const pc_image column = pc_look_up(&in.map[0], block.x + x);
-      offsets[x] = (pc_offset(&in.array, column.index, 0, plane.index) +
-                    block.group * in.array.component_stride) *
-                   pass.value_bytes;
-      marks[x] = column.marks + plane.marks;
-      marked |= marks[x] != 0;
+    for (int x = threadIdx.x; x < width; x += blockDim.x)
+      visit(x);
+  }
+
+  __device__ __forceinline__ void split(T *values, T *valid) const {
+    T stored[Rows];
+#pragma unroll
+    for (int r = 0; r < Rows; r++)
+      stored[r] = values[r * Pitch];
+#pragma unroll
+    for (int r = 0; r < Rows; r++) {
+      const bool kept = pass.mask.marks.is_valid(stored[r]) | !pass.mask.drop_nan;
+      if (!kept)
+        values[r * Pitch] = 0;
+      valid[r * Pitch] = kept;
     }
   }
 
-  // Values that need no conversion bypass the registers, and arrive while the thread computes.
-  __device__ __forceinline__ void fetch(int row, T *to) const {
-#pragma unroll 1
-    for (int x = threadIdx.x; x < width; x += blockDim.x) {
-      const char *column = static_cast<const char *>(pass.tiled.in.array.data) + offsets[x];
-      with_type<T>(pass.tiled.in.array.type, [&](auto zero) {
-        using In = decltype(zero);
-        if constexpr (std::is_same_v<In, T>) {
-          rows.copy(row, column, to + x, pitch);
-        } else {
-          In stored[Rows];
-#pragma unroll
-          for (int r = 0; r < Rows; r++)
-            stored[r] = __ldg(reinterpret_cast<const In *>(column + rows.offsets[row + r]));
-#pragma unroll
-          for (int r = 0; r < Rows; r++)
-            to[r * pitch + x] = T(stored[r]);
-        }
-      });
-    }
-    __pipeline_commit();
-  }
-
-  // Waits for the batch, and applies the mask and the boundary. Ends with a barrier.
-  __device__ __forceinline__ void deliver(int row, T *values, T *valid) const {
-    const PassMask<T> &mask = pass.mask;
-    __pipeline_wait_prior(0);
-    if (mask.layered) {
-      __syncthreads();
-#pragma unroll 1
-      for (int x = threadIdx.x; x < width; x += blockDim.x) {
-        T stored[Rows];
-#pragma unroll
-        for (int r = 0; r < Rows; r++)
-          stored[r] = values[r * pitch + x];
-#pragma unroll
-        for (int r = 0; r < Rows; r++) {
-          const bool dropped = mask.drop_nan & !mask.marks.is_valid(stored[r]);
-          if (dropped)
-            values[r * pitch + x] = 0;
-          valid[r * pitch + x] = dropped ? 0 : 1;
-        }
-      }
-    }
-    const bool whole_rows = rows.is_marked(row);
-    if (marked || whole_rows)
-#pragma unroll 1
-      for (int x = threadIdx.x; x < width; x += blockDim.x)
-        if (whole_rows || marks[x])
-          pad(row, marks[x], values + x, valid + x);
-    __syncthreads();
-  }
-
-private:
-  __device__ __forceinline__ void pad(int row, int column_marks, T *values, T *valid) const {
-#pragma unroll 2
-    for (int r = 0; r < Rows; r++, values += pitch, valid += pitch) {
-      const int all = column_marks + rows.marks[row + r];
+  __device__ __forceinline__ void pad(const uint8_t *row_marks, int marks, T *values,
+                                      T *valid) const {
+#pragma unroll 4
+    for (int r = 0; r < Rows; r++, values += Pitch, valid += Pitch) {
+      const int all = marks + row_marks[r];
       *values = PC_PADDED(*values, all, T(pass.tiled.in.wall));
       if (pass.mask.layered) {
         *valid = pc_is_outside(all) ? 0 : pc_is_constant(all) ? 1 : *valid;
@@ -135,51 +74,108 @@ private:
       }
     }
   }
+
+public:
+  int marks = 0; // of all of them
+
+  __device__ __forceinline__ BandReader(const Pass<T> &of, typename Shape::Plane &shared,
+                                        const Block &block, int columns, int value_bytes)
+      : pass(of), table(shared),
+        width(min(columns, of.tiled.size[0] - block.x) + of.tiled.taps[0] - 1) {
+    const pc_sampler &in = pass.tiled.in;
+    const pc_image plane = pc_look_up(&in.map[2], block.z);
+    each_column([&](int x) {
+      const pc_image column = pc_look_up(&in.map[0], block.x + x);
+      const int64_t offset = pc_offset(&in.array, column.index, 0, plane.index) +
+                             block.group * in.array.component_stride;
+      table.columns[x] = static_cast<const char *>(in.array.data) + offset * value_bytes;
+      marks |= table.marks[x] = column.marks + plane.marks;
+    });
+  }
+
+  // Values that need no conversion bypass the registers, and arrive while the thread computes.
+  __device__ __forceinline__ void fetch(const RowTable<T> &rows, int row, T *to) const {
+    if (pass.in_stride)
+      each_column([&](int x) {
+        rows.template copy<Pitch>(row, reinterpret_cast<const T *>(table.columns[x]),
+                                  pass.in_stride, to + x);
+      });
+    else
+      with_type<T>(pass.tiled.in.array.type, [&](auto zero) {
+        each_column([&](int x) {
+          const auto *column = reinterpret_cast<const decltype(zero) *>(table.columns[x]);
+          decltype(zero) stored[Rows];
+#pragma unroll
+          for (int r = 0; r < Rows; r++)
+            stored[r] = __ldg(column + rows.indices[row + r] * pass.tiled.in.array.stride[1]);
+#pragma unroll
+          for (int r = 0; r < Rows; r++)
+            to[r * Pitch + x] = T(stored[r]);
+        });
+      });
+    __pipeline_commit();
+  }
+
+  // Waits for the band, and applies the mask and the boundary. Ends with a barrier.
+  __device__ __forceinline__ void deliver(const RowTable<T> &rows, int row, T *values,
+                                          T *valid) const {
+    __pipeline_wait_prior(0);
+    if (pass.mask.layered) {
+      __syncthreads();
+      each_column([&](int x) { split(values + x, valid + x); });
+    }
+    if (rows.marked)
+      each_column([&](int x) {
+        if (table.marks[x] || rows.is_marked(row))
+          pad(rows.marks + row, table.marks[x], values + x, valid + x);
+      });
+    __syncthreads();
+  }
 };
 
 // Along x, with a thread on a run of one row; then each warp turns its results through shared
 // memory, and they enter the chains. This also takes whatever input must be converted or masked.
+// Two bands of values take turns, and a third holds their validity.
 template <class Shape, class T = typename Shape::T>
 __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
     plane_pass(const __grid_constant__ pc_block_grid grid, const __grid_constant__ Pass<T> pass,
-               const __grid_constant__ Band<T> band,
-               const __grid_constant__ typename Shape::Sums::Taps taps) {
-  constexpr int Rows = Shape::Rows, TurnPitch = Band<T>::TurnPitch;
+               const __grid_constant__ typename Shape::AlongX along_x,
+               const __grid_constant__ typename Shape::Sums::Taps taps, int value_bytes) {
+  constexpr int Rows = Shape::Rows, Band = Shape::Band;
   extern __shared__ __align__(16) char shared[];
+  auto &plane = *reinterpret_cast<typename Shape::Plane *>(shared);
+  T *const bands = reinterpret_cast<T *>(&plane + 1), *const valid = bands + 2 * Band;
   const Tiled &tiled = pass.tiled;
-  const Block marching = this_block(grid), block = {marching.group, marching.x, marching.z,
-                                                    marching.y};
+  Block block = this_block(grid);
+  block = {block.group, block.x, block.z, block.y};
   const bool layered = pass.mask.layered;
   const int lane = threadIdx.x % Warp, warp = threadIdx.x / Warp, columns = Warp >> layered;
-  const int batch = Rows * band.pitch;
-  T *const values = reinterpret_cast<T *>(shared), *const valid = values + 2 * batch;
-  T *const turn = valid + layered * batch + warp * Rows * TurnPitch;
-  int64_t *const tables = reinterpret_cast<int64_t *>(values + band.values(layered, blockDim.x));
 
-  const RowTable<T> rows(tiled, block.y, grid.length[2], pass.value_bytes, tables + 2 * band.pitch);
-  const BandReader<T> reader(pass, rows, block, grid.length[0], band.pitch, tables);
+  const BandReader<Shape> reader(pass, plane, block, grid.length[0], value_bytes);
+  const RowTable<T> rows(tiled, block.y, grid.length[2], reader.marks, valid + layered * Band);
   const int x = block.x + warp * columns + (lane & (columns - 1));
-  BatchWriter<T> writer(tiled, pass.mask, {block.group, x, block.y, block.z}, pass.components,
+  BatchWriter<T> writer(pass, {block.group, x, block.y, block.z},
                         x < tiled.size[0] ? rows.outputs : 0);
   const int run = lane / Rows * Rows;
-  const int start = lane % Rows * band.pitch + warp * columns + (run & (columns - 1));
+  const int start = lane % Rows * Shape::Pitch + warp * columns + (run & (columns - 1));
   typename Shape::Sums chain;
 
-  for (int row = -Rows, now = 0; row < rows.count; row += Rows, now = batch - now) {
+  for (int row = -Rows, now = 0; row < rows.count; row += Rows, now = Band - now) {
     if (row >= 0)
-      reader.deliver(row, values + now, valid);
+      reader.deliver(rows, row, bands + now, valid);
     if (row + Rows < rows.count)
-      reader.fetch(row + Rows, values + batch - now);
+      reader.fetch(rows, row + Rows, bands + Band - now);
     if (row < 0)
       continue;
-    T along_x[Rows] = {}, sums[Rows];
-    slide<1>((run < columns ? values + now : valid) + start, band.weights, tiled.taps[0], along_x);
-    write_vectors(along_x, turn + lane % Rows * TurnPitch + run);
+    T values[Rows] = {}, sums[Rows];
+    slide<1>(bands + (run < columns ? now : 2 * Band) + start, along_x.weights, tiled.taps[0],
+             values);
+    write_vectors(values, plane.turn[warp] + lane % Rows * Shape::TurnPitch + run);
     __syncwarp();
 #pragma unroll
     for (int r = 0; r < Rows; r++)
-      along_x[r] = turn[r * TurnPitch + lane];
-    chain.advance(taps, row - rows.lead, rows.outputs, along_x, sums);
+      values[r] = plane.turn[warp][r * Shape::TurnPitch + lane];
+    chain.advance(taps, row - rows.lead, rows.outputs, values, sums);
     if (row >= rows.lead)
       writer.write(sums);
   }
@@ -210,28 +206,26 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
                     block.z, int(line - plane * tiled.size[2])};
 
   T *const slots = reinterpret_cast<T *>(shared) + threadIdx.x;
-  const RowTable<T> rows(tiled, at.y, grid.length[2], sizeof(T),
-                         shared + Stages * Batch * sizeof(T));
   const pc_image x = pc_look_up(&tiled.in.map[0], at.x), z = pc_look_up(&tiled.in.map[2], at.z);
-  const char *column = reinterpret_cast<const char *>(
-      static_cast<const T *>(tiled.in.array.data) + pc_offset(&tiled.in.array, x.index, 0, z.index) +
-      (at.group + validity * pass.components) * tiled.in.array.component_stride);
+  const T *column = static_cast<const T *>(tiled.in.array.data) +
+                    pc_offset(&tiled.in.array, x.index, 0, z.index) +
+                    (at.group + validity * pass.components) * tiled.in.array.component_stride;
   const int marks = x.marks + z.marks;
-  const bool marked = __any_sync(WholeWarp, marks);
-  BatchWriter<T> writer(tiled, pass.mask, at, pass.components, number < total ? rows.outputs : 0);
+  const RowTable<T> rows(tiled, at.y, grid.length[2], marks, shared + Stages * Batch * sizeof(T));
+  BatchWriter<T> writer(pass, at, number < total ? rows.outputs : 0);
   typename Shape::Sums chain;
 
   constexpr int Ahead = (Stages - 1) * Rows;
   for (int row = -Ahead, stage = 0; row < rows.count; row += Rows) {
     if (row + Ahead < rows.count)
-      rows.copy(row + Ahead, column, slots + stage * Batch, StreamThreads);
+      rows.template copy<StreamThreads>(row + Ahead, column, pass.in_stride, slots + stage * Batch);
     __pipeline_commit();
     stage = stage == Stages - 1 ? 0 : stage + 1;
     if (row < 0)
       continue;
     __pipeline_wait_prior(Stages - 1);
     T *const slot = slots + stage * Batch;
-    if (marked || rows.is_marked(row)) {
+    if (rows.marked && __any_sync(WholeWarp, marks | rows.is_marked(row))) {
       const T wall = validity ? pass.mask.valid_wall : T(tiled.in.wall);
 #pragma unroll 2
       for (int r = 0; r < Rows; r++) {
@@ -258,14 +252,15 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
 // Blocks of `width` columns that march along the grid's third axis, in whole batches and no
 // further than a table of rows should hold.
 template <class Shape>
-pc_block_grid stream_grid(const pc_queue *queue, const Tiled &tiled, int64_t columns, int planes,
-                          int groups, int width, int threads) {
-  constexpr int Longest = 1024;
+pc_block_grid stream_grid(const pc_queue *queue, const Pass<typename Shape::T> &pass,
+                          int64_t columns, int planes, int groups, int width, int threads) {
+  const Tiled &tiled = pass.tiled;
+  const int longest = pass.mask.layered ? 512 : 1024;
   const int64_t size[3] = {columns, planes, tiled.size[1]};
   const int slots = queue->multiprocessors * (Shape::Blocks * StreamThreads / threads);
   int64_t length =
       pc_cover_with_marches(size, groups, width, 1, tiled.taps[1] - 1, slots).length[2];
-  length = pc_ceil_div(length, pc_ceil_div(length, Longest));
+  length = pc_ceil_div(length, pc_ceil_div(length, longest));
   return pc_cover_with_blocks(size, groups, width, 1,
                               RowTable<typename Shape::T>::in_batches(int(length)));
 }
@@ -278,8 +273,11 @@ const T *weights_of(const pc_taps &taps) {
 
 template <class Shape, class T = typename Shape::T>
 cudaError_t launch_shape(const pc_queue *queue, const pc_convolution &job, int second) {
-  Pass<T> pass = {tiled_of(job, second), {}, job.components,
-                  int(paraconv_type_size(job.in.array.type))};
+  Pass<T> pass = {tiled_of(job, second), {}, job.components};
+  if (job.in.array.type == job.type)
+    pass.in_stride = short_stride<T>(job.in.array.stride[second]);
+  if (!job.accumulate && !(job.mask && job.last))
+    pass.out_stride = short_stride<T>(job.out.stride[second]);
   if (job.mask) {
     pass.mask = {true,
                  job.last,
@@ -296,10 +294,10 @@ cudaError_t launch_shape(const pc_queue *queue, const pc_convolution &job, int s
   const bool layered = pass.mask.layered;
   const typename Shape::Sums::Taps taps(weights_of<T>(job.taps[second]), tiled.taps[1]);
 
-  if (!job.taps[0].weights && job.in.array.type == job.type && !(layered && job.first)) {
+  if (!job.taps[0].weights && pass.in_stride && !(layered && job.first)) {
     const int64_t columns = int64_t(tiled.size[0]) * tiled.size[2] * job.components;
     const pc_block_grid grid = stream_grid<Shape>(
-        queue, tiled, pc_ceil_div(columns, StreamThreads >> layered), 1, 1, 1, StreamThreads);
+        queue, pass, pc_ceil_div(columns, StreamThreads >> layered), 1, 1, 1, StreamThreads);
     return launch(queue, column_pass<Shape>, grid, StreamThreads,
                   Stages * Shape::Rows * StreamThreads * sizeof(T) +
                       RowTable<T>::bytes(grid.length[2], tiled.taps[1]),
@@ -309,21 +307,21 @@ cudaError_t launch_shape(const pc_queue *queue, const pc_convolution &job, int s
   // The fewest warps that cover a row with as few blocks as the most would.
   const int64_t warps = pc_ceil_div(tiled.size[0], Warp >> layered);
   const int threads = Warp * int(pc_ceil_div(warps, pc_ceil_div(warps, StreamThreads / Warp)));
-  Band<T> band = {PC_ODD_PITCH((threads >> layered) + tiled.taps[0] - 1, int(sizeof(T)))};
-  memcpy(band.weights, weights_of<T>(job.taps[0]), tiled.taps[0] * sizeof(T));
-  const pc_block_grid grid = stream_grid<Shape>(queue, tiled, tiled.size[0], tiled.size[2],
+  typename Shape::AlongX along_x = {};
+  memcpy(along_x.weights, weights_of<T>(job.taps[0]), tiled.taps[0] * sizeof(T));
+  const pc_block_grid grid = stream_grid<Shape>(queue, pass, tiled.size[0], tiled.size[2],
                                                 job.components, threads >> layered, threads);
   return launch(queue, plane_pass<Shape>, grid, threads,
-                band.values(layered, threads) * sizeof(T) + 2 * band.pitch * sizeof(int64_t) +
+                sizeof(typename Shape::Plane) + (2 + layered) * Shape::Band * sizeof(T) +
                     RowTable<T>::bytes(grid.length[2], tiled.taps[1]),
-                pass, band, taps);
+                pass, along_x, taps, int(paraconv_type_size(job.in.array.type)));
 }
 
 template <class T, int Taps = 33>
 cudaError_t launch_pass(const pc_queue *queue, const pc_convolution &job) {
   const int second = job.taps[2].weights ? 2 : 1;
   if constexpr (Taps < PC_PASS_MOST_TAPS)
-    if (job.taps[second].count > Taps)
+    if (max(job.taps[0].count, job.taps[second].count) > Taps)
       return launch_pass<T, Taps + 32>(queue, job);
   return launch_shape<PassShape<T, Taps>>(queue, job, second);
 }
