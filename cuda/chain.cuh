@@ -6,6 +6,7 @@
 // warp carries the valid values of 16 columns, and the other half their validity.
 #pragma once
 
+#include "store.cuh"
 #include "tile.cuh"
 
 #include <cstring>
@@ -88,9 +89,9 @@ public:
 };
 
 // A stride in bytes if that fits an int, which makes an address one instruction; else 0.
-template <class T>
-int short_stride(int64_t stride) {
-  return llabs(stride) <= INT32_MAX / int(sizeof(T)) ? int(stride) * int(sizeof(T)) : 0;
+inline int short_stride(const pc_array &array) {
+  const int bytes = int(paraconv_type_size(array.type));
+  return llabs(array.stride[1]) <= INT32_MAX / bytes ? int(array.stride[1]) * bytes : 0;
 }
 
 // Spelled in halves, since the assembler takes a mad.wide of two variables apart into three.
@@ -120,6 +121,11 @@ struct RowTable {
     return (in_batches(outputs) + in_batches(taps - 1)) * (sizeof(int) + 1);
   }
 
+  __device__ __forceinline__ pc_image look_up(const pc_sampler &in, int taps, int first,
+                                              int row) const {
+    return pc_look_up(&in.map[1], first + max(min(row - lead, outputs - 1) + taps - 1, 0));
+  }
+
   // Ends with a barrier.
   __device__ __forceinline__ RowTable(const Tiled &tiled, int first, int length, int column_marks,
                                       void *memory)
@@ -128,8 +134,7 @@ struct RowTable {
         marks(reinterpret_cast<uint8_t *>(indices + count)) {
 #pragma unroll 1
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
-      const int row = max(min(i - lead, outputs - 1) + tiled.taps[1] - 1, 0);
-      const pc_image image = pc_look_up(&tiled.in.map[1], first + row);
+      const pc_image image = look_up(tiled.in, tiled.taps[1], first, i);
       indices[i] = int(image.index);
       marks[i] = image.marks;
       column_marks |= image.marks;
@@ -156,18 +161,25 @@ struct RowTable {
 // What a pass does about masks. All is zero for a plain one.
 template <class T>
 struct PassMask {
-  bool layered, divides, drop_nan, keep_holes;
+  bool layered, divides, drop_nan, keep_holes, nan_outweighs;
   MissingMarks<T> marks;
   T scale, valid_wall, per_valid_wall;
-  pc_array own; // with the axes of the Tiled
+  pc_sampler weight;   // only in double, since its product with a value can leave a float's range
+  pc_array own_weight; // at the outputs
+
+  __device__ __forceinline__ bool weighted() const { return sizeof(T) == 8 && weight.array.data; }
 };
 
+// Every array has the axes of the Tiled.
 template <class T>
 struct Pass {
   Tiled tiled;
   PassMask<T> mask;
+  Store store;
+  bool stores; // anything but sums of the work type
   int components;
-  int in_stride, out_stride; // short ones, or 0 for whatever needs more than plain loads and stores
+  int in_bytes, weight_bytes;               // of one value
+  int in_stride, weight_stride, out_stride; // short ones; the last is 0 unless plain stores do
 };
 
 // Writes a thread's sums, a batch after the other.
@@ -177,53 +189,85 @@ class BatchWriter {
   const Pass<T> &pass;
   const Tiled &tiled = pass.tiled;
   const PassMask<T> &mask = pass.mask;
+  Block at;
   T *out;
-  int64_t own;
-  int rows;
+  int end;
+
+  __device__ __forceinline__ Strided<Half> places(const pc_array &array, int y) const {
+    return {pc_offset(&array, at.x, y, at.z) + at.group * array.component_stride, array.stride[1],
+            end - y};
+  }
 
   // The two threads of a column divide half of the batch each.
-  __device__ __forceinline__ void divide(const T (&sums)[Rows], T (&means)[Half]) {
+  __device__ __forceinline__ void divide(T (&sums)[Rows]) const {
     const bool second = threadIdx.x & HalfWarp;
-    T stored[Half] = {};
-    if (mask.keep_holes)
-      with_type<T>(mask.own.type, [&](auto zero) {
-        const auto *from = static_cast<const decltype(zero) *>(mask.own.data) + own;
-#pragma unroll
-        for (int r = 0; r < Half; r++, from += mask.own.stride[1])
-          if (r < rows)
-            stored[r] = T(__ldg(from));
-      });
-    own += Rows * mask.own.stride[1];
 #pragma unroll
     for (int r = 0; r < Half; r++) {
       const T other = __shfl_xor_sync(WholeWarp, second ? sums[r] : sums[Half + r], HalfWarp);
-      const T sum = second ? other : sums[r], valid = second ? sums[Half + r] : other;
-      means[r] = valid > T(sizeof(T) == 8 ? DBL_MIN : 0) ? sum / (valid * tiled.gain) * mask.scale
-                                                         : T(NAN);
+      const T sum = second ? other : sums[r];
+      const T shares = with_gain(second ? sums[Half + r] : other, tiled.gain);
+      const bool any = sizeof(T) == 8 ? shares >= DBL_MIN : shares > 0;
+      sums[r] = sum / (any ? shares : 1) * (any ? mask.scale : T(NAN));
     }
-    if (mask.keep_holes)
+  }
+
+  // Has a bit for each sample that is missing.
+  __device__ __forceinline__ unsigned holes(const RawValues<T, Half> &own, int y) const {
+    T values[Half];
+    unsigned bits = 0;
+    if (mask.weighted()) {
+      RawValues<T, Half> weights;
+      weights.fetch(mask.own_weight, places(mask.own_weight, y));
+      weights.convert(mask.own_weight.type, values);
 #pragma unroll
       for (int r = 0; r < Half; r++)
-        means[r] = mask.marks.is_valid(stored[r]) ? means[r] : T(NAN);
+        bits |= isnan(values[r]) << r;
+    }
+    own.convert(pass.store.own.type, values);
+#pragma unroll
+    for (int r = 0; r < Half; r++)
+      bits |= !mask.marks.is_valid(values[r]) << r;
+    return bits;
+  }
+
+  // Means, other types and residuals go by half a batch, which leaves registers for the input.
+  __device__ __forceinline__ void finish(T (&sums)[Rows], int first) const {
+    const Store &store = pass.store;
+    const bool reads = mask.keep_holes || store.residual.data;
+#pragma unroll 1
+    for (int half = 0; half < 2 - mask.divides; half++) {
+      const int y = first + (mask.divides ? threadIdx.x / HalfWarp % 2 : half) * Half;
+      RawValues<T, Half> own = {};
+      if (reads)
+        own.fetch(store.own, places(store.own, y));
+      if (mask.divides)
+        divide(sums);
+      const unsigned missing = reads && mask.divides ? holes(own, y) : 0;
+      T results[Half];
+#pragma unroll
+      for (int r = 0; r < Half; r++) {
+        results[r] = mask.keep_holes && missing >> r & 1 ? T(NAN) : with_gain(sums[r], tiled.gain);
+        sums[r] = sums[Half + r];
+      }
+      raise_flags(store.flags, store_values(tiled.out, places(tiled.out, y), results));
+      if (store.residual.data)
+        store_residual(store, places(store.residual, y), own, results, missing);
+    }
   }
 
 public:
   // A thread beyond the outputs has no `rows`.
-  __device__ __forceinline__ BatchWriter(const Pass<T> &of, Block at, int row_count)
-      : pass(of), rows(row_count) {
-    if (mask.layered && threadIdx.x & HalfWarp) {
-      if (mask.divides)
-        at.y += Half, rows -= Half;
-      else
-        at.group += pass.components;
-    }
+  __device__ __forceinline__ BatchWriter(const Pass<T> &of, Block first, int rows)
+      : pass(of), at(first), end(first.y + rows) {
+    if (mask.layered && threadIdx.x & HalfWarp)
+      first.group += pass.components;
     out = static_cast<T *>(tiled.out.data) + pc_offset(&tiled.out, at.x, at.y, at.z) +
-          at.group * tiled.out.component_stride;
-    own = pc_offset(&mask.own, at.x, at.y, at.z) + at.group * mask.own.component_stride;
+          first.group * tiled.out.component_stride;
   }
 
-  __device__ __forceinline__ void write(T (&sums)[Rows]) {
-    if (pass.out_stride && __all_sync(WholeWarp, rows >= Rows)) {
+  __device__ __forceinline__ void write(T (&sums)[Rows], int row) {
+    const int y = at.y + row;
+    if (pass.out_stride && __all_sync(WholeWarp, y + Rows <= end)) {
       if (tiled.gain != 1)
 #pragma unroll
         for (int r = 0; r < Rows; r++)
@@ -231,15 +275,12 @@ public:
 #pragma unroll
       for (int r = 0; r < Rows; r++)
         *row_at(out, r, pass.out_stride) = sums[r];
-    } else if (mask.divides) {
-      T means[Half];
-      divide(sums, means);
-      write_column(out, tiled.out.stride[1], rows, false, tiled.gain, means);
+    } else if (pass.stores) {
+      finish(sums, y);
     } else {
-      write_column(out, tiled.out.stride[1], rows, tiled.accumulate, tiled.gain, sums);
+      write_column(out, tiled.out.stride[1], end - y, tiled.accumulate, tiled.gain, sums);
     }
     out += Rows * tiled.out.stride[1];
-    rows -= Rows;
   }
 };
 

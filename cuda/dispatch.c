@@ -34,7 +34,8 @@ paraconv_status pc_gpu_convolve(pc_lane *lane, const pc_convolution *convolution
   case PC_FUSED:
     return pc_cuda_status(launch_fused(&queue, convolution), "the fused separable kernel", error);
   case PC_PASSES:
-    return pc_cuda_status(pc_launch_pass(&queue, convolution), "a separable pass", error);
+    return pc_cuda_status(pc_launch_pass(&queue, convolution, &lane->found->flags),
+                          "a separable pass", error);
   case PC_WIDE:
     return pc_cuda_status((convolution->type == PARACONV_FLOAT32
                                ? pc_launch_wide_float

@@ -21,7 +21,8 @@ cudaError_t pc_launch_fused_masked(const pc_queue *queue, const pc_convolution *
 cudaError_t pc_launch_fused_double(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_wide_float(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_wide_double(const pc_queue *queue, const pc_convolution *convolution);
-cudaError_t pc_launch_pass(const pc_queue *queue, const pc_convolution *convolution);
+cudaError_t pc_launch_pass(const pc_queue *queue, const pc_convolution *convolution,
+                           int32_t *flags);
 cudaError_t pc_launch_dense_cube(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_dense_tiled(const pc_queue *queue, const pc_convolution *convolution);
 

@@ -39,23 +39,6 @@ static pc_method separable_method(const pc_weights *weights, int dimensions) {
   return method;
 }
 
-/* Whether the method's kernels renormalise by themselves. */
-static bool takes_masks(const pc_lattice *lattice, const pc_step *step) {
-  const pc_method *method = &step->method;
-  if (method->algorithm == PC_FUSED)
-    return step->weights->type == PARACONV_FLOAT32;
-  bool takes = method->algorithm == PC_PASSES && step->weights->stencil.terms == 1;
-  for (int pass = 0; pass < method->passes; pass++)
-    takes &= method->pass[pass].algorithm == PC_PASSES;
-  /* A later pass cannot tell how much of a wall an earlier axis leaves outside. */
-  bool outside = false;
-  for (int axis = 0; axis < 3; axis++) {
-    takes &= !(outside && lattice->edge[axis].rule == PARACONV_CONSTANT);
-    outside |= lattice->edge[axis].rule == PARACONV_RENORMALIZE;
-  }
-  return takes;
-}
-
 static pc_method dense_method(const paraconv_plan *plan, const pc_weights *weights, bool fft) {
   const int dimensions = plan->lattice.dimensions;
   const bool tiled = dimensions > 1 && !pc_is_tuned(&plan->options) &&
@@ -83,6 +66,27 @@ static pc_step *lower_wide(const paraconv_plan *plan, pc_program *program, pc_st
   return step;
 }
 
+/* The tuned passes renormalise and weigh, and the last one stores. */
+static pc_step *lower_passes(const paraconv_plan *plan, pc_program *program, pc_step *step) {
+  const pc_method *method = &step->method;
+  if (method->algorithm != PC_PASSES || step->weights->stencil.terms != 1)
+    return step;
+  bool all = true;
+  for (int i = 0; i < method->passes; i++)
+    all &= method->pass[i].algorithm == PC_PASSES;
+  /* A second pass, which is along z, cannot tell what share its wall has unless that is all. */
+  const pc_edge *edge = plan->lattice.edge;
+  const bool walled = method->passes > 1 && edge[2].rule == PARACONV_CONSTANT;
+  const bool cut = edge[0].rule == PARACONV_RENORMALIZE || edge[1].rule == PARACONV_RENORMALIZE;
+  if (all && ((!(walled && cut) && pc_is_masked_filter(program, step)) ||
+              (!walled && pc_is_weighted_filter(program, step))))
+    step = pc_fuse_masked_filter(program, step);
+  if (step->method.pass[step->method.passes - 1].algorithm == PC_PASSES &&
+      pc_only_stores(program, step))
+    pc_fuse_store(program, step);
+  return step;
+}
+
 void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) {
   PC_EACH_STEP(program) {
     const pc_weights *weights = step->weights;
@@ -95,9 +99,11 @@ void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) 
           weights->stencil.terms
               ? separable_method(weights, plan->lattice.dimensions)
               : dense_method(plan, weights, use_fft && step == pc_fft_step_of(plan, program));
-      if (takes_masks(&plan->lattice, step) && pc_is_masked_filter(program, step))
+      if (step->method.algorithm == PC_FUSED && weights->type == PARACONV_FLOAT32 &&
+          pc_is_masked_filter(program, step))
         step = pc_fuse_masked_filter(program, step);
       step = lower_wide(plan, program, step);
+      step = lower_passes(plan, program, step);
       if (plan->options.input_storage == PARACONV_STORAGE_TEXTURE) /* which is one typed buffer */
         step = pc_stage_input(program, step, pc_walled_axes(&plan->lattice));
     }

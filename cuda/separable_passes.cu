@@ -39,6 +39,7 @@ class BandReader {
   static constexpr int Rows = Shape::Rows, Pitch = Shape::Pitch;
   const Pass<T> &pass;
   typename Shape::Plane &table;
+  const Block &block;
   int width;
 
   template <class Visit>
@@ -46,6 +47,64 @@ class BandReader {
 #pragma unroll 1
     for (int x = threadIdx.x; x < width; x += blockDim.x)
       visit(x);
+  }
+
+  // Converts a batch of one column, whose rows lie `stride` bytes apart if that is short.
+  __device__ __forceinline__ static void load(const pc_array &array, const char *column,
+                                              const int (&rows)[Rows], int stride, T *to) {
+    with_type<T>(array.type, [&](auto zero) {
+      const auto *first = reinterpret_cast<const decltype(zero) *>(column);
+      decltype(zero) stored[Rows];
+      if (stride)
+#pragma unroll
+        for (int r = 0; r < Rows; r++)
+          stored[r] = __ldg(row_at(first, rows[r], stride));
+      else
+#pragma unroll
+        for (int r = 0; r < Rows; r++)
+          stored[r] = __ldg(first + rows[r] * array.stride[1]);
+#pragma unroll
+      for (int r = 0; r < Rows; r++)
+        to[r * Pitch] = T(stored[r]);
+    });
+  }
+
+  // The weights may lie in another box than the values, and there is no room for their tables.
+  __device__ __forceinline__ void fetch_weights(const RowTable<T> &rows, int row, T *to) const {
+    const pc_sampler &in = pass.mask.weight;
+    const int looked_up =
+        int(rows.look_up(in, pass.tiled.taps[1], block.y, row + threadIdx.x % Rows).index);
+    int indices[Rows];
+#pragma unroll
+    for (int r = 0; r < Rows; r++)
+      indices[r] = __shfl_sync(WholeWarp, looked_up, r);
+    const int64_t z = pc_look_up(&in.map[2], block.z).index;
+    each_column([&](int x) {
+      const int64_t offset = pc_offset(&in.array, pc_look_up(&in.map[0], block.x + x).index, 0, z);
+      load(in.array, static_cast<const char *>(in.array.data) + offset * pass.weight_bytes, indices,
+           pass.weight_stride, to + x);
+    });
+  }
+
+  // As pc_weigh_map does.
+  __device__ __forceinline__ void weigh(const uint8_t *row_marks, int marks, T *values,
+                                        T *shares) const {
+    const PassMask<T> &mask = pass.mask;
+    int found = 0;
+#pragma unroll 4
+    for (int r = 0; r < Rows; r++, values += Pitch, shares += Pitch) {
+      T value = mask.marks.is_valid(*values) ? *values : T(NAN), weight = *shares;
+      if (const int all = marks + row_marks[r]) {
+        value = PC_PADDED(value, all, T(pass.tiled.in.wall));
+        weight = pc_is_outside(all) ? 0 : weight;
+      }
+      const bool missing = isnan(value) | isnan(weight), dropped = missing & mask.drop_nan;
+      const bool silent = dropped | ((weight == 0) & !(missing & mask.nan_outweighs));
+      found |= missing & !silent ? PC_FOUND_NAN : 0;
+      *values = silent ? 0 : weight * value;
+      *shares = dropped ? 0 : weight;
+    }
+    raise_flags(pass.store.flags, found);
   }
 
   __device__ __forceinline__ void split(T *values, T *valid) const {
@@ -79,40 +138,33 @@ public:
   int marks = 0; // of all of them
 
   __device__ __forceinline__ BandReader(const Pass<T> &of, typename Shape::Plane &shared,
-                                        const Block &block, int columns, int value_bytes)
-      : pass(of), table(shared),
-        width(min(columns, of.tiled.size[0] - block.x) + of.tiled.taps[0] - 1) {
+                                        const Block &at, int columns)
+      : pass(of), table(shared), block(at),
+        width(min(columns, of.tiled.size[0] - at.x) + of.tiled.taps[0] - 1) {
     const pc_sampler &in = pass.tiled.in;
     const pc_image plane = pc_look_up(&in.map[2], block.z);
     each_column([&](int x) {
       const pc_image column = pc_look_up(&in.map[0], block.x + x);
       const int64_t offset = pc_offset(&in.array, column.index, 0, plane.index) +
                              block.group * in.array.component_stride;
-      table.columns[x] = static_cast<const char *>(in.array.data) + offset * value_bytes;
+      table.columns[x] = static_cast<const char *>(in.array.data) + offset * pass.in_bytes;
       marks |= table.marks[x] = column.marks + plane.marks;
     });
   }
 
   // Values that need no conversion bypass the registers, and arrive while the thread computes.
   __device__ __forceinline__ void fetch(const RowTable<T> &rows, int row, T *to) const {
-    if (pass.in_stride)
+    const pc_array &array = pass.tiled.in.array;
+    if (array.type == type_of<T> && pass.in_stride) {
       each_column([&](int x) {
         rows.template copy<Pitch>(row, reinterpret_cast<const T *>(table.columns[x]),
                                   pass.in_stride, to + x);
       });
-    else
-      with_type<T>(pass.tiled.in.array.type, [&](auto zero) {
-        each_column([&](int x) {
-          const auto *column = reinterpret_cast<const decltype(zero) *>(table.columns[x]);
-          decltype(zero) stored[Rows];
-#pragma unroll
-          for (int r = 0; r < Rows; r++)
-            stored[r] = __ldg(column + rows.indices[row + r] * pass.tiled.in.array.stride[1]);
-#pragma unroll
-          for (int r = 0; r < Rows; r++)
-            to[r * Pitch + x] = T(stored[r]);
-        });
-      });
+    } else {
+      int indices[Rows];
+      read_vectors(rows.indices + row, indices);
+      each_column([&](int x) { load(array, table.columns[x], indices, pass.in_stride, to + x); });
+    }
     __pipeline_commit();
   }
 
@@ -120,13 +172,17 @@ public:
   __device__ __forceinline__ void deliver(const RowTable<T> &rows, int row, T *values,
                                           T *valid) const {
     __pipeline_wait_prior(0);
-    if (pass.mask.layered) {
+    if (pass.mask.layered)
       __syncthreads();
+    if (pass.mask.weighted())
+      fetch_weights(rows, row, valid);
+    else if (pass.mask.layered)
       each_column([&](int x) { split(values + x, valid + x); });
-    }
-    if (rows.marked)
+    if (pass.mask.weighted())
+      each_column([&](int x) { weigh(rows.marks + row, table.marks[x], values + x, valid + x); });
+    else if (rows.marked)
       each_column([&](int x) {
-        if (table.marks[x] || rows.is_marked(row))
+        if (table.marks[x] | rows.is_marked(row))
           pad(rows.marks + row, table.marks[x], values + x, valid + x);
       });
     __syncthreads();
@@ -140,7 +196,7 @@ template <class Shape, class T = typename Shape::T>
 __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
     plane_pass(const __grid_constant__ pc_block_grid grid, const __grid_constant__ Pass<T> pass,
                const __grid_constant__ typename Shape::AlongX along_x,
-               const __grid_constant__ typename Shape::Sums::Taps taps, int value_bytes) {
+               const __grid_constant__ typename Shape::Sums::Taps taps) {
   constexpr int Rows = Shape::Rows, Band = Shape::Band;
   extern __shared__ __align__(16) char shared[];
   auto &plane = *reinterpret_cast<typename Shape::Plane *>(shared);
@@ -151,7 +207,7 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
   const bool layered = pass.mask.layered;
   const int lane = threadIdx.x % Warp, warp = threadIdx.x / Warp, columns = Warp >> layered;
 
-  const BandReader<Shape> reader(pass, plane, block, grid.length[0], value_bytes);
+  const BandReader<Shape> reader(pass, plane, block, grid.length[0]);
   const RowTable<T> rows(tiled, block.y, grid.length[2], reader.marks, valid + layered * Band);
   const int x = block.x + warp * columns + (lane & (columns - 1));
   BatchWriter<T> writer(pass, {block.group, x, block.y, block.z},
@@ -177,7 +233,7 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
       values[r] = plane.turn[warp][r * Shape::TurnPitch + lane];
     chain.advance(taps, row - rows.lead, rows.outputs, values, sums);
     if (row >= rows.lead)
-      writer.write(sums);
+      writer.write(sums, row - rows.lead);
   }
 }
 
@@ -245,7 +301,7 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
       values[r] = slot[r * StreamThreads];
     chain.advance(taps, row - rows.lead, rows.outputs, values, sums);
     if (row >= rows.lead)
-      writer.write(sums);
+      writer.write(sums, row - rows.lead);
   }
 }
 
@@ -271,30 +327,64 @@ const T *weights_of(const pc_taps &taps) {
   return taps.weights ? static_cast<const T *>(taps.host_weights) : &one;
 }
 
-template <class Shape, class T = typename Shape::T>
-cudaError_t launch_shape(const pc_queue *queue, const pc_convolution &job, int second) {
-  Pass<T> pass = {tiled_of(job, second), {}, job.components};
-  if (job.in.array.type == job.type)
-    pass.in_stride = short_stride<T>(job.in.array.stride[second]);
-  if (!job.accumulate && !(job.mask && job.last))
-    pass.out_stride = short_stride<T>(job.out.stride[second]);
-  if (job.mask) {
-    pass.mask = {true,
-                 job.last,
-                 job.mask->drop_nan,
-                 job.mask->keep_holes,
-                 MissingMarks<T>::of(job.mask->marks),
-                 T(job.kernel_sum),
-                 T(job.valid_wall),
-                 T(1 / job.valid_wall),
-                 job.own};
-    std::swap(pass.mask.own.stride[1], pass.mask.own.stride[second]);
+inline pc_array turned(pc_array array, int second) {
+  std::swap(array.stride[1], array.stride[second]);
+  return array;
+}
+
+template <class T>
+PassMask<T> mask_of(const pc_convolution &job, int second) {
+  const pc_masking &masking = *job.mask;
+  PassMask<T> mask = {true,
+                      job.last,
+                      masking.drop_nan,
+                      masking.keep_holes,
+                      masking.nan_outweighs,
+                      MissingMarks<T>::of(masking.marks),
+                      T(job.weight.array.data ? 1 : job.kernel_sum),
+                      T(job.valid_wall),
+                      T(1 / job.valid_wall),
+                      job.weight};
+  if (!job.weight.array.data)
+    return mask;
+  pc_array own = job.weight.array;
+  for (int axis = 0; axis < 3; axis++) {
+    const pc_axis_map &map = job.weight.map[axis];
+    const int64_t first = map.start + (job.taps[axis].count - 1) / 2 - map.begin;
+    own.data = static_cast<char *>(own.data) +
+               first * own.stride[axis] * int64_t(paraconv_type_size(own.type));
   }
+  own.component_stride = 0;
+  mask.own_weight = turned(own, second);
+  mask.weight.array = turned(job.weight.array, second);
+  std::swap(mask.weight.map[1], mask.weight.map[second]);
+  return mask;
+}
+
+template <class T>
+Pass<T> pass_of(const pc_convolution &job, int second, int32_t *flags) {
+  Pass<T> pass = {tiled_of(job, second),
+                  job.mask ? mask_of<T>(job, second) : PassMask<T>{},
+                  {turned(job.residual, second), turned(job.own, second), flags},
+                  needs_store(job) || (job.mask && job.last),
+                  job.components};
+  pass.in_bytes = int(paraconv_type_size(job.in.array.type));
+  pass.weight_bytes = int(paraconv_type_size(job.weight.array.type));
+  pass.in_stride = short_stride(pass.tiled.in.array);
+  pass.weight_stride = short_stride(pass.mask.weight.array);
+  pass.out_stride = job.accumulate || pass.stores ? 0 : short_stride(pass.tiled.out);
+  return pass;
+}
+
+template <class Shape, class T = typename Shape::T>
+cudaError_t launch_shape(const pc_queue *queue, const pc_convolution &job, int second,
+                         int32_t *flags) {
+  const Pass<T> pass = pass_of<T>(job, second, flags);
   const Tiled &tiled = pass.tiled;
   const bool layered = pass.mask.layered;
   const typename Shape::Sums::Taps taps(weights_of<T>(job.taps[second]), tiled.taps[1]);
 
-  if (!job.taps[0].weights && pass.in_stride && !(layered && job.first)) {
+  if (!job.taps[0].weights && job.in.array.type == job.type && pass.in_stride && !(layered && job.first)) {
     const int64_t columns = int64_t(tiled.size[0]) * tiled.size[2] * job.components;
     const pc_block_grid grid = stream_grid<Shape>(
         queue, pass, pc_ceil_div(columns, StreamThreads >> layered), 1, 1, 1, StreamThreads);
@@ -314,22 +404,22 @@ cudaError_t launch_shape(const pc_queue *queue, const pc_convolution &job, int s
   return launch(queue, plane_pass<Shape>, grid, threads,
                 sizeof(typename Shape::Plane) + (2 + layered) * Shape::Band * sizeof(T) +
                     RowTable<T>::bytes(grid.length[2], tiled.taps[1]),
-                pass, along_x, taps, int(paraconv_type_size(job.in.array.type)));
+                pass, along_x, taps);
 }
 
 template <class T, int Taps = 33>
-cudaError_t launch_pass(const pc_queue *queue, const pc_convolution &job) {
+cudaError_t launch_pass(const pc_queue *queue, const pc_convolution &job, int32_t *flags) {
   const int second = job.taps[2].weights ? 2 : 1;
   if constexpr (Taps < PC_PASS_MOST_TAPS)
     if (max(job.taps[0].count, job.taps[second].count) > Taps)
-      return launch_pass<T, Taps + 32>(queue, job);
-  return launch_shape<PassShape<T, Taps>>(queue, job, second);
+      return launch_pass<T, Taps + 32>(queue, job, flags);
+  return launch_shape<PassShape<T, Taps>>(queue, job, second, flags);
 }
 
 } // namespace
 } // namespace paraconv
 
-cudaError_t pc_launch_pass(const pc_queue *queue, const pc_convolution *convolution) {
-  return convolution->type == PARACONV_FLOAT32 ? paraconv::launch_pass<float>(queue, *convolution)
-                                               : paraconv::launch_pass<double>(queue, *convolution);
+cudaError_t pc_launch_pass(const pc_queue *queue, const pc_convolution *convolution, int32_t *flags) {
+  return convolution->type == PARACONV_FLOAT32 ? paraconv::launch_pass<float>(queue, *convolution, flags)
+                                               : paraconv::launch_pass<double>(queue, *convolution, flags);
 }

@@ -40,7 +40,7 @@ static void check_parts(const problem *p) {
 }
 
 TEST_CASES(passes, every_length_adds_its_own_taps_and_no_others, 2 * MOST_TAPS) {
-  problem *p = passes_problem(1 + number / 2, number % 2);
+  problem *p = passes_problem(1 + number / 2 * 37 % MOST_TAPS, number % 2);
   p->plan.components = one_in(4) ? 3 : 1;
   random_grid(p, true);
   random_values(p);
@@ -49,7 +49,8 @@ TEST_CASES(passes, every_length_adds_its_own_taps_and_no_others, 2 * MOST_TAPS) 
   check_parts(p);
 }
 
-TEST_CASES(passes, holes_meet_every_boundary, 240) {
+/* The first cases go through all mixes of the boundaries that change values. */
+static problem *walled_problem(int64_t number) {
   static const paraconv_boundary WALLS[] = {PARACONV_CONSTANT, PARACONV_ANTISYMMETRIC,
                                             PARACONV_RENORMALIZE};
   problem *p = passes_problem(random_int(18, one_in(3) ? MOST_TAPS : 40), number % 2);
@@ -57,10 +58,38 @@ TEST_CASES(passes, holes_meet_every_boundary, 240) {
     random_types(p);
   p->plan.output_type = PARACONV_OUTPUT_AUTOMATIC;
   random_grid(p, one_in(3));
-  for (int64_t axis = 0, rest = number / 2; axis < 3 && number < 2 * 27 * 3; axis++, rest /= 3)
+  for (int64_t axis = 0, rest = number / 2; axis < 3 && number < 2 * 27 * 2; axis++, rest /= 3)
     p->plan.boundary[axis] = WALLS[rest % 3];
   random_values(p);
+  return p;
+}
+
+TEST_CASES(passes, holes_meet_every_boundary, 180) {
+  problem *p = walled_problem(number);
   add_holes(p);
+  check_parts(p);
+}
+
+TEST_CASES(passes, weights_meet_every_boundary, 180) {
+  problem *p = walled_problem(number);
+  add_weight(p);
+  if (one_in(2))
+    add_holes(p);
+  if (!is_integer(p->plan.weight_type) && one_in(2)) {
+    p->weight[random_int(0, volume_of(p->plan.domain) - 1)] = NAN;
+    p->residual = false;
+  }
+  check_parts(p);
+}
+
+TEST_CASES(passes, every_type_is_stored_with_its_residual, TYPE_COUNT * 4 * 2) {
+  problem *p = passes_problem(random_int(18, 70), false);
+  p->plan.input_type = (paraconv_type)(number % TYPE_COUNT);
+  p->plan.output_type = (paraconv_output_type)(number / TYPE_COUNT % 4);
+  p->plan.components = number % 3 + 1;
+  p->residual = number >= TYPE_COUNT * 4;
+  random_grid(p, one_in(2));
+  random_values(p);
   check_parts(p);
 }
 
