@@ -1,4 +1,4 @@
-"""Separable passes of 19 to 129 taps on the device: plain, masked, in double, of vectors, in 2D."""
+"""Separable passes of 19 to 97 taps on the device: plain, masked, in double, of vectors, in 2D."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ from on_device import PLANE, VECTORS, Case, Row, gaussian
 
 
 def cases() -> Iterator[Case]:
-    for taps in (19, 25, 33, 35, 49, 65, 67, 97, 129):
+    for taps in (19, 25, 33, 35, 49, 65, 67, 97):
         yield Case(f"Passes of {taps}", gaussian(taps))
     for taps in (33, 65, 97):
         name, spec = f"Passes of {taps}", gaussian(taps)

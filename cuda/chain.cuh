@@ -121,11 +121,6 @@ struct RowTable {
     return (in_batches(outputs) + in_batches(taps - 1)) * (sizeof(int) + 1);
   }
 
-  __device__ __forceinline__ pc_image look_up(const pc_sampler &in, int taps, int first,
-                                              int row) const {
-    return pc_look_up(&in.map[1], first + max(min(row - lead, outputs - 1) + taps - 1, 0));
-  }
-
   // Ends with a barrier.
   __device__ __forceinline__ RowTable(const Tiled &tiled, int first, int length, int column_marks,
                                       void *memory)
@@ -134,7 +129,8 @@ struct RowTable {
         marks(reinterpret_cast<uint8_t *>(indices + count)) {
 #pragma unroll 1
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
-      const pc_image image = look_up(tiled.in, tiled.taps[1], first, i);
+      const int row = max(min(i - lead, outputs - 1) + tiled.taps[1] - 1, 0);
+      const pc_image image = pc_look_up(&tiled.in.map[1], first + row);
       indices[i] = int(image.index);
       marks[i] = image.marks;
       column_marks |= image.marks;
@@ -161,13 +157,9 @@ struct RowTable {
 // What a pass does about masks. All is zero for a plain one.
 template <class T>
 struct PassMask {
-  bool layered, divides, drop_nan, keep_holes, nan_outweighs;
+  bool layered, divides, drop_nan, keep_holes;
   MissingMarks<T> marks;
   T scale, valid_wall, per_valid_wall;
-  pc_sampler weight;   // only in double, since its product with a value can leave a float's range
-  pc_array own_weight; // at the outputs
-
-  __device__ __forceinline__ bool weighted() const { return sizeof(T) == 8 && weight.array.data; }
 };
 
 // Every array has the axes of the Tiled.
@@ -178,8 +170,8 @@ struct Pass {
   Store store;
   bool stores; // anything but sums of the work type
   int components;
-  int in_bytes, weight_bytes;               // of one value
-  int in_stride, weight_stride, out_stride; // short ones; the last is 0 unless plain stores do
+  int in_bytes;              // of one value
+  int in_stride, out_stride; // short ones; the second is 0 unless plain stores will do
 };
 
 // Writes a thread's sums, a batch after the other.
@@ -212,17 +204,9 @@ class BatchWriter {
   }
 
   // Has a bit for each sample that is missing.
-  __device__ __forceinline__ unsigned holes(const RawValues<T, Half> &own, int y) const {
+  __device__ __forceinline__ unsigned holes(const RawValues<T, Half> &own) const {
     T values[Half];
     unsigned bits = 0;
-    if (mask.weighted()) {
-      RawValues<T, Half> weights;
-      weights.fetch(mask.own_weight, places(mask.own_weight, y));
-      weights.convert(mask.own_weight.type, values);
-#pragma unroll
-      for (int r = 0; r < Half; r++)
-        bits |= isnan(values[r]) << r;
-    }
     own.convert(pass.store.own.type, values);
 #pragma unroll
     for (int r = 0; r < Half; r++)
@@ -242,7 +226,7 @@ class BatchWriter {
         own.fetch(store.own, places(store.own, y));
       if (mask.divides)
         divide(sums);
-      const unsigned missing = reads && mask.divides ? holes(own, y) : 0;
+      const unsigned missing = reads && mask.divides ? holes(own) : 0;
       T results[Half];
 #pragma unroll
       for (int r = 0; r < Half; r++) {

@@ -66,7 +66,7 @@ static pc_step *lower_wide(const paraconv_plan *plan, pc_program *program, pc_st
   return step;
 }
 
-/* The tuned passes renormalise and weigh, and the last one stores. */
+/* The tuned passes renormalise, and the last one stores. */
 static pc_step *lower_passes(const paraconv_plan *plan, pc_program *program, pc_step *step) {
   const pc_method *method = &step->method;
   if (method->algorithm != PC_PASSES || step->weights->stencil.terms != 1)
@@ -74,12 +74,11 @@ static pc_step *lower_passes(const paraconv_plan *plan, pc_program *program, pc_
   bool all = true;
   for (int i = 0; i < method->passes; i++)
     all &= method->pass[i].algorithm == PC_PASSES;
-  /* A second pass, which is along z, cannot tell what share its wall has unless that is all. */
+  /* A second pass, which is along z, cannot tell how much of its wall the first left outside. */
   const pc_edge *edge = plan->lattice.edge;
   const bool walled = method->passes > 1 && edge[2].rule == PARACONV_CONSTANT;
   const bool cut = edge[0].rule == PARACONV_RENORMALIZE || edge[1].rule == PARACONV_RENORMALIZE;
-  if (all && ((!(walled && cut) && pc_is_masked_filter(program, step)) ||
-              (!walled && pc_is_weighted_filter(program, step))))
+  if (all && !(walled && cut) && pc_is_masked_filter(program, step))
     step = pc_fuse_masked_filter(program, step);
   if (step->method.pass[step->method.passes - 1].algorithm == PC_PASSES &&
       pc_only_stores(program, step))

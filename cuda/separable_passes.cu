@@ -1,6 +1,6 @@
 // Separable passes of up to 129 taps (see chain.cuh): x together with y or z, or y or z alone.
 //
-// Device memory bounds a pass up to about 65 taps in all, and instruction issue from there.
+// Device memory bounds a pass up to about 50 taps in all, and instruction issue from there.
 #include "chain.cuh"
 
 #include "base/box.h"
@@ -39,7 +39,6 @@ class BandReader {
   static constexpr int Rows = Shape::Rows, Pitch = Shape::Pitch;
   const Pass<T> &pass;
   typename Shape::Plane &table;
-  const Block &block;
   int width;
 
   template <class Visit>
@@ -67,44 +66,6 @@ class BandReader {
       for (int r = 0; r < Rows; r++)
         to[r * Pitch] = T(stored[r]);
     });
-  }
-
-  // The weights may lie in another box than the values, and there is no room for their tables.
-  __device__ __forceinline__ void fetch_weights(const RowTable<T> &rows, int row, T *to) const {
-    const pc_sampler &in = pass.mask.weight;
-    const int looked_up =
-        int(rows.look_up(in, pass.tiled.taps[1], block.y, row + threadIdx.x % Rows).index);
-    int indices[Rows];
-#pragma unroll
-    for (int r = 0; r < Rows; r++)
-      indices[r] = __shfl_sync(WholeWarp, looked_up, r);
-    const int64_t z = pc_look_up(&in.map[2], block.z).index;
-    each_column([&](int x) {
-      const int64_t offset = pc_offset(&in.array, pc_look_up(&in.map[0], block.x + x).index, 0, z);
-      load(in.array, static_cast<const char *>(in.array.data) + offset * pass.weight_bytes, indices,
-           pass.weight_stride, to + x);
-    });
-  }
-
-  // As pc_weigh_map does.
-  __device__ __forceinline__ void weigh(const uint8_t *row_marks, int marks, T *values,
-                                        T *shares) const {
-    const PassMask<T> &mask = pass.mask;
-    int found = 0;
-#pragma unroll 4
-    for (int r = 0; r < Rows; r++, values += Pitch, shares += Pitch) {
-      T value = mask.marks.is_valid(*values) ? *values : T(NAN), weight = *shares;
-      if (const int all = marks + row_marks[r]) {
-        value = PC_PADDED(value, all, T(pass.tiled.in.wall));
-        weight = pc_is_outside(all) ? 0 : weight;
-      }
-      const bool missing = isnan(value) | isnan(weight), dropped = missing & mask.drop_nan;
-      const bool silent = dropped | ((weight == 0) & !(missing & mask.nan_outweighs));
-      found |= missing & !silent ? PC_FOUND_NAN : 0;
-      *values = silent ? 0 : weight * value;
-      *shares = dropped ? 0 : weight;
-    }
-    raise_flags(pass.store.flags, found);
   }
 
   __device__ __forceinline__ void split(T *values, T *valid) const {
@@ -138,9 +99,9 @@ public:
   int marks = 0; // of all of them
 
   __device__ __forceinline__ BandReader(const Pass<T> &of, typename Shape::Plane &shared,
-                                        const Block &at, int columns)
-      : pass(of), table(shared), block(at),
-        width(min(columns, of.tiled.size[0] - at.x) + of.tiled.taps[0] - 1) {
+                                        const Block &block, int columns)
+      : pass(of), table(shared),
+        width(min(columns, of.tiled.size[0] - block.x) + of.tiled.taps[0] - 1) {
     const pc_sampler &in = pass.tiled.in;
     const pc_image plane = pc_look_up(&in.map[2], block.z);
     each_column([&](int x) {
@@ -172,15 +133,11 @@ public:
   __device__ __forceinline__ void deliver(const RowTable<T> &rows, int row, T *values,
                                           T *valid) const {
     __pipeline_wait_prior(0);
-    if (pass.mask.layered)
+    if (pass.mask.layered) {
       __syncthreads();
-    if (pass.mask.weighted())
-      fetch_weights(rows, row, valid);
-    else if (pass.mask.layered)
       each_column([&](int x) { split(values + x, valid + x); });
-    if (pass.mask.weighted())
-      each_column([&](int x) { weigh(rows.marks + row, table.marks[x], values + x, valid + x); });
-    else if (rows.marked)
+    }
+    if (rows.marked)
       each_column([&](int x) {
         if (table.marks[x] | rows.is_marked(row))
           pad(rows.marks + row, table.marks[x], values + x, valid + x);
@@ -188,6 +145,17 @@ public:
     __syncthreads();
   }
 };
+
+// Any number of taps goes in unrolled pieces of a run's length. The last has code for its exact
+// length, since taps of zero would spread NaN, and takes up to one more, as most counts are odd.
+template <class T, int Run>
+__device__ __forceinline__ void slide(const T *in, const T *weights, int taps, T (&sums)[Run]) {
+#pragma unroll 1
+  for (; taps > Run + 1; taps -= Run, in += Run, weights += Run)
+    add_taps<Run, 1>(in, weights, sums);
+  with_count<1, Run + 1>(
+      taps, [&](auto last) { add_taps<decltype(last)::value, 1>(in, weights, sums); });
+}
 
 // Along x, with a thread on a run of one row; then each warp turns its results through shared
 // memory, and they enter the chains. This also takes whatever input must be converted or masked.
@@ -224,7 +192,7 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
     if (row < 0)
       continue;
     T values[Rows] = {}, sums[Rows];
-    slide<1>(bands + (run < columns ? now : 2 * Band) + start, along_x.weights, tiled.taps[0],
+    slide(bands + (run < columns ? now : 2 * Band) + start, along_x.weights, tiled.taps[0],
              values);
     write_vectors(values, plane.turn[warp] + lane % Rows * Shape::TurnPitch + run);
     __syncwarp();
@@ -333,45 +301,20 @@ inline pc_array turned(pc_array array, int second) {
 }
 
 template <class T>
-PassMask<T> mask_of(const pc_convolution &job, int second) {
-  const pc_masking &masking = *job.mask;
-  PassMask<T> mask = {true,
-                      job.last,
-                      masking.drop_nan,
-                      masking.keep_holes,
-                      masking.nan_outweighs,
-                      MissingMarks<T>::of(masking.marks),
-                      T(job.weight.array.data ? 1 : job.kernel_sum),
-                      T(job.valid_wall),
-                      T(1 / job.valid_wall),
-                      job.weight};
-  if (!job.weight.array.data)
-    return mask;
-  pc_array own = job.weight.array;
-  for (int axis = 0; axis < 3; axis++) {
-    const pc_axis_map &map = job.weight.map[axis];
-    const int64_t first = map.start + (job.taps[axis].count - 1) / 2 - map.begin;
-    own.data = static_cast<char *>(own.data) +
-               first * own.stride[axis] * int64_t(paraconv_type_size(own.type));
-  }
-  own.component_stride = 0;
-  mask.own_weight = turned(own, second);
-  mask.weight.array = turned(job.weight.array, second);
-  std::swap(mask.weight.map[1], mask.weight.map[second]);
-  return mask;
+PassMask<T> mask_of(const pc_convolution &job) {
+  return {true, job.last, job.mask->drop_nan, job.mask->keep_holes,
+          MissingMarks<T>::of(job.mask->marks), T(job.kernel_sum), T(job.valid_wall), T(1 / job.valid_wall)};
 }
 
 template <class T>
 Pass<T> pass_of(const pc_convolution &job, int second, int32_t *flags) {
   Pass<T> pass = {tiled_of(job, second),
-                  job.mask ? mask_of<T>(job, second) : PassMask<T>{},
+                  job.mask ? mask_of<T>(job) : PassMask<T>{},
                   {turned(job.residual, second), turned(job.own, second), flags},
                   needs_store(job) || (job.mask && job.last),
                   job.components};
   pass.in_bytes = int(paraconv_type_size(job.in.array.type));
-  pass.weight_bytes = int(paraconv_type_size(job.weight.array.type));
   pass.in_stride = short_stride(pass.tiled.in.array);
-  pass.weight_stride = short_stride(pass.mask.weight.array);
   pass.out_stride = job.accumulate || pass.stores ? 0 : short_stride(pass.tiled.out);
   return pass;
 }

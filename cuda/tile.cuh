@@ -221,17 +221,6 @@ __device__ __forceinline__ void with_count(int count, Function function) {
     with_count<Middle + 1, Most>(count, function);
 }
 
-// Any number of taps goes in unrolled pieces of a run's length. The last has code for its exact
-// length, since taps of zero would spread NaN, and takes up to one more, as most counts are odd.
-template <int Stride, class T, int Run>
-__device__ __forceinline__ void slide(const T *in, const T *weights, int taps, T (&sums)[Run]) {
-#pragma unroll 1
-  for (; taps > Run + 1; taps -= Run, in += Run * Stride, weights += Run)
-    add_taps<Run, Stride>(in, weights, sums);
-  with_count<1, Run + 1>(
-      taps, [&](auto last) { add_taps<decltype(last)::value, Stride>(in, weights, sums); });
-}
-
 // Writes a run of outputs down one column of the block.
 template <class T, int Run>
 __device__ __forceinline__ void write_run(const Tiled &tiled, const Block &block, int x, int y,

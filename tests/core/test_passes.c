@@ -50,7 +50,7 @@ TEST_CASES(passes, every_length_adds_its_own_taps_and_no_others, 2 * MOST_TAPS) 
 }
 
 /* The first cases go through all mixes of the boundaries that change values. */
-static problem *walled_problem(int64_t number) {
+TEST_CASES(passes, holes_meet_every_boundary, 180) {
   static const paraconv_boundary WALLS[] = {PARACONV_CONSTANT, PARACONV_ANTISYMMETRIC,
                                             PARACONV_RENORMALIZE};
   problem *p = passes_problem(random_int(18, one_in(3) ? MOST_TAPS : 40), number % 2);
@@ -61,24 +61,7 @@ static problem *walled_problem(int64_t number) {
   for (int64_t axis = 0, rest = number / 2; axis < 3 && number < 2 * 27 * 2; axis++, rest /= 3)
     p->plan.boundary[axis] = WALLS[rest % 3];
   random_values(p);
-  return p;
-}
-
-TEST_CASES(passes, holes_meet_every_boundary, 180) {
-  problem *p = walled_problem(number);
   add_holes(p);
-  check_parts(p);
-}
-
-TEST_CASES(passes, weights_meet_every_boundary, 180) {
-  problem *p = walled_problem(number);
-  add_weight(p);
-  if (one_in(2))
-    add_holes(p);
-  if (!is_integer(p->plan.weight_type) && one_in(2)) {
-    p->weight[random_int(0, volume_of(p->plan.domain) - 1)] = NAN;
-    p->residual = false;
-  }
   check_parts(p);
 }
 
