@@ -1,9 +1,9 @@
 // The frame of the separable passes, which stream down the second axis of a Tiled.
 //
-// A thread owns one column and takes a batch of its rows at a time. Its unfinished sums form a chain
-// in registers, on which each moves one place as a tap is added, so a value is read once and feeds
-// every tap. The weights are kernel parameters, and take no registers. In a masked pass half of a
-// warp carries the valid values of 16 columns, and the other half their validity.
+// A thread owns one column and takes a batch of its rows at a time. Its unfinished sums form a
+// chain in registers, on which each moves one place as a tap is added, so a value is read once and
+// feeds every tap. The weights are kernel parameters, and take no registers. In a masked pass half
+// of a warp carries the valid values of 16 columns, and the other half their validity.
 #pragma once
 
 #include "store.cuh"
@@ -88,11 +88,8 @@ public:
   }
 };
 
-// A stride in bytes if that fits an int, which makes an address one instruction; else 0.
-inline int short_stride(const pc_array &array) {
-  const int bytes = int(paraconv_type_size(array.type));
-  return llabs(array.stride[1]) <= INT32_MAX / bytes ? int(array.stride[1]) * bytes : 0;
-}
+// A stride if it fits an int, which makes an address one instruction; else 0.
+inline int short_stride(int64_t stride) { return llabs(stride) <= INT32_MAX ? int(stride) : 0; }
 
 // Spelled in halves, since the assembler takes a mad.wide of two variables apart into three.
 template <class T>
@@ -122,8 +119,8 @@ struct RowTable {
   }
 
   // Ends with a barrier.
-  __device__ __forceinline__ RowTable(const Tiled &tiled, int first, int length, int column_marks,
-                                      void *memory)
+  __device__ __forceinline__ RowTable(const Tiled &tiled, int first, int length, int step,
+                                      int column_marks, void *memory)
       : lead(in_batches(tiled.taps[1] - 1)), outputs(min(length, tiled.size[1] - first)),
         count(lead + in_batches(outputs)), indices(static_cast<int *>(memory)),
         marks(reinterpret_cast<uint8_t *>(indices + count)) {
@@ -131,7 +128,7 @@ struct RowTable {
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
       const int row = max(min(i - lead, outputs - 1) + tiled.taps[1] - 1, 0);
       const pc_image image = pc_look_up(&tiled.in.map[1], first + row);
-      indices[i] = int(image.index);
+      indices[i] = int(image.index) * step;
       marks[i] = image.marks;
       column_marks |= image.marks;
     }
@@ -170,8 +167,9 @@ struct Pass {
   Store store;
   bool stores; // anything but sums of the work type
   int components;
-  int in_bytes;              // of one value
-  int in_stride, out_stride; // short ones; the second is 0 unless plain stores will do
+  int in_bytes;           // of one value
+  int in_stride, in_step; // if short, their product is the bytes from one row to the next
+  int out_stride;         // in bytes, if that is short and plain stores will do
 };
 
 // Writes a thread's sums, a batch after the other.
@@ -203,17 +201,6 @@ class BatchWriter {
     }
   }
 
-  // Has a bit for each sample that is missing.
-  __device__ __forceinline__ unsigned holes(const RawValues<T, Half> &own) const {
-    T values[Half];
-    unsigned bits = 0;
-    own.convert(pass.store.own.type, values);
-#pragma unroll
-    for (int r = 0; r < Half; r++)
-      bits |= !mask.marks.is_valid(values[r]) << r;
-    return bits;
-  }
-
   // Means, other types and residuals go by half a batch, which leaves registers for the input.
   __device__ __forceinline__ void finish(T (&sums)[Rows], int first) const {
     const Store &store = pass.store;
@@ -223,17 +210,20 @@ class BatchWriter {
       const int y = first + (mask.divides ? threadIdx.x / HalfWarp % 2 : half) * Half;
       RawValues<T, Half> own = {};
       if (reads)
-        own.fetch(store.own, places(store.own, y));
+        own = fetch_values<T>(store.own, places(store.own, y));
       if (mask.divides)
         divide(sums);
-      const unsigned missing = reads && mask.divides ? holes(own) : 0;
+      unsigned missing = 0;
+      if (reads && mask.divides)
+        own.convert(store.own.type,
+                    [&](int r, T value) { missing |= !mask.marks.is_valid(value) << r; });
       T results[Half];
 #pragma unroll
       for (int r = 0; r < Half; r++) {
-        results[r] = mask.keep_holes && missing >> r & 1 ? T(NAN) : with_gain(sums[r], tiled.gain);
+        results[r] = mask.keep_holes && missing >> r & 1 ? T(NAN) : sums[r];
         sums[r] = sums[Half + r];
       }
-      raise_flags(store.flags, store_values(tiled.out, places(tiled.out, y), results));
+      raise_flags(store.flags, store_values(tiled.out, places(tiled.out, y), tiled.gain, results));
       if (store.residual.data)
         store_residual(store, places(store.residual, y), own, results, missing);
     }

@@ -48,7 +48,7 @@ class BandReader {
       visit(x);
   }
 
-  // Converts a batch of one column, whose rows lie `stride` bytes apart if that is short.
+  // Converts a batch of one column, by the array's own stride if there is no short one.
   __device__ __forceinline__ static void load(const pc_array &array, const char *column,
                                               const int (&rows)[Rows], int stride, T *to) {
     with_type<T>(array.type, [&](auto zero) {
@@ -153,8 +153,8 @@ __device__ __forceinline__ void slide(const T *in, const T *weights, int taps, T
 #pragma unroll 1
   for (; taps > Run + 1; taps -= Run, in += Run, weights += Run)
     add_taps<Run, 1>(in, weights, sums);
-  with_count<1, Run + 1>(
-      taps, [&](auto last) { add_taps<decltype(last)::value, 1>(in, weights, sums); });
+  with_count<1, Run + 1>(taps,
+                         [&](auto last) { add_taps<decltype(last)::value, 1>(in, weights, sums); });
 }
 
 // Along x, with a thread on a run of one row; then each warp turns its results through shared
@@ -176,7 +176,8 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
   const int lane = threadIdx.x % Warp, warp = threadIdx.x / Warp, columns = Warp >> layered;
 
   const BandReader<Shape> reader(pass, plane, block, grid.length[0]);
-  const RowTable<T> rows(tiled, block.y, grid.length[2], reader.marks, valid + layered * Band);
+  const RowTable<T> rows(tiled, block.y, grid.length[2], pass.in_step, reader.marks,
+                         valid + layered * Band);
   const int x = block.x + warp * columns + (lane & (columns - 1));
   BatchWriter<T> writer(pass, {block.group, x, block.y, block.z},
                         x < tiled.size[0] ? rows.outputs : 0);
@@ -192,8 +193,7 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
     if (row < 0)
       continue;
     T values[Rows] = {}, sums[Rows];
-    slide(bands + (run < columns ? now : 2 * Band) + start, along_x.weights, tiled.taps[0],
-             values);
+    slide(bands + (run < columns ? now : 2 * Band) + start, along_x.weights, tiled.taps[0], values);
     write_vectors(values, plane.turn[warp] + lane % Rows * Shape::TurnPitch + run);
     __syncwarp();
 #pragma unroll
@@ -220,8 +220,9 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
   const Block block = this_block(grid);
   const bool layered = pass.mask.layered, validity = layered && threadIdx.x & HalfWarp;
   const int columns = Warp >> layered;
-  const int64_t number = (int64_t(block.x) * (StreamThreads / Warp) + threadIdx.x / Warp) * columns +
-                         (threadIdx.x & (columns - 1));
+  const int64_t number =
+      (int64_t(block.x) * (StreamThreads / Warp) + threadIdx.x / Warp) * columns +
+      (threadIdx.x & (columns - 1));
   const int interleaved = tiled.out.component_stride == 1 ? pass.components : 1;
   const int64_t total = int64_t(tiled.size[0]) * tiled.size[2] * pass.components;
   const int64_t own = min(number, total - 1), sample = own / interleaved;
@@ -235,7 +236,8 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
                     pc_offset(&tiled.in.array, x.index, 0, z.index) +
                     (at.group + validity * pass.components) * tiled.in.array.component_stride;
   const int marks = x.marks + z.marks;
-  const RowTable<T> rows(tiled, at.y, grid.length[2], marks, shared + Stages * Batch * sizeof(T));
+  const RowTable<T> rows(tiled, at.y, grid.length[2], pass.in_step, marks,
+                         shared + Stages * Batch * sizeof(T));
   BatchWriter<T> writer(pass, at, number < total ? rows.outputs : 0);
   typename Shape::Sums chain;
 
@@ -302,8 +304,14 @@ inline pc_array turned(pc_array array, int second) {
 
 template <class T>
 PassMask<T> mask_of(const pc_convolution &job) {
-  return {true, job.last, job.mask->drop_nan, job.mask->keep_holes,
-          MissingMarks<T>::of(job.mask->marks), T(job.kernel_sum), T(job.valid_wall), T(1 / job.valid_wall)};
+  return {true,
+          job.last,
+          job.mask->drop_nan,
+          job.mask->keep_holes,
+          MissingMarks<T>::of(job.mask->marks),
+          T(job.kernel_sum),
+          T(job.valid_wall),
+          T(1 / job.valid_wall)};
 }
 
 template <class T>
@@ -314,8 +322,12 @@ Pass<T> pass_of(const pc_convolution &job, int second, int32_t *flags) {
                   needs_store(job) || (job.mask && job.last),
                   job.components};
   pass.in_bytes = int(paraconv_type_size(job.in.array.type));
-  pass.in_stride = short_stride(pass.tiled.in.array);
-  pass.out_stride = job.accumulate || pass.stores ? 0 : short_stride(pass.tiled.out);
+  // So that the planes between two passes, of up to 2^30 values, always have a short stride.
+  const int64_t stride = pass.tiled.in.array.stride[1];
+  pass.in_step = short_stride(stride) && !short_stride(stride * pass.in_bytes) ? pass.in_bytes : 1;
+  pass.in_stride = short_stride(stride * pass.in_bytes / pass.in_step);
+  if (!job.accumulate && !pass.stores)
+    pass.out_stride = short_stride(pass.tiled.out.stride[1] * int64_t(sizeof(T)));
   return pass;
 }
 
@@ -327,7 +339,8 @@ cudaError_t launch_shape(const pc_queue *queue, const pc_convolution &job, int s
   const bool layered = pass.mask.layered;
   const typename Shape::Sums::Taps taps(weights_of<T>(job.taps[second]), tiled.taps[1]);
 
-  if (!job.taps[0].weights && job.in.array.type == job.type && pass.in_stride && !(layered && job.first)) {
+  if (!job.taps[0].weights && job.in.array.type == job.type && pass.in_stride &&
+      !(layered && job.first)) {
     const int64_t columns = int64_t(tiled.size[0]) * tiled.size[2] * job.components;
     const pc_block_grid grid = stream_grid<Shape>(
         queue, pass, pc_ceil_div(columns, StreamThreads >> layered), 1, 1, 1, StreamThreads);
@@ -362,7 +375,9 @@ cudaError_t launch_pass(const pc_queue *queue, const pc_convolution &job, int32_
 } // namespace
 } // namespace paraconv
 
-cudaError_t pc_launch_pass(const pc_queue *queue, const pc_convolution *convolution, int32_t *flags) {
-  return convolution->type == PARACONV_FLOAT32 ? paraconv::launch_pass<float>(queue, *convolution, flags)
-                                               : paraconv::launch_pass<double>(queue, *convolution, flags);
+cudaError_t pc_launch_pass(const pc_queue *queue, const pc_convolution *convolution,
+                           int32_t *flags) {
+  return convolution->type == PARACONV_FLOAT32
+             ? paraconv::launch_pass<float>(queue, *convolution, flags)
+             : paraconv::launch_pass<double>(queue, *convolution, flags);
 }

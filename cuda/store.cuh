@@ -6,28 +6,59 @@
 
 namespace paraconv {
 
-// A value of any type that feeds T, as it was loaded. Until it is converted, nothing waits for it.
-template <class T>
-struct Raw {
-  std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t> bits;
+// Values of any type that feeds T, as they were loaded. Until they are converted, nothing waits for
+// them. Narrow integers are widened by their loads, so all of them share one conversion.
+template <class T, int Count>
+class RawValues {
+  uint32_t words[sizeof(T) / 4][Count];
 
-  template <class In>
-  __device__ __forceinline__ void load(const In *from) {
-    using Word = std::conditional_t<
-        sizeof(In) == 1, uint8_t,
-        std::conditional_t<sizeof(In) == 2, uint16_t,
-                           std::conditional_t<sizeof(In) == 4, uint32_t, uint64_t>>>;
-    bits = __ldg(reinterpret_cast<const Word *>(from));
+public:
+  // `each(zero, load)` calls `load(index, address)` with addresses of the zero's type.
+  template <class Each>
+  __device__ __forceinline__ void fetch(paraconv_type type, Each each) {
+    const auto as = [&](auto zero) {
+      each(zero, [&](int i, const decltype(zero) *from) {
+        const auto value = __ldg(from);
+        words[0][i] = uint32_t(value);
+        if constexpr (sizeof zero == 8)
+          words[1][i] = uint32_t(value >> 32);
+      });
+    };
+    if (type == PARACONV_FLOAT32 ||
+        (sizeof(T) == 8 && (type == PARACONV_INT32 || type == PARACONV_UINT32)))
+      as(uint32_t{});
+    else if (sizeof(T) == 8 && (type < PARACONV_INT8 || type > PARACONV_UINT16))
+      as(std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>{});
+    else if (type == PARACONV_UINT8)
+      as(uint8_t{});
+    else if (type == PARACONV_UINT16)
+      as(uint16_t{});
+    else if (type == PARACONV_INT16)
+      as(int16_t{});
+    else
+      as(int8_t{});
   }
 
-  template <class In>
-  __device__ __forceinline__ T as() const {
-    if constexpr (std::is_same_v<In, float>)
-      return __uint_as_float(uint32_t(bits));
-    else if constexpr (std::is_same_v<In, double>)
-      return __longlong_as_double(bits);
+  // Calls `put(index, value)` for each.
+  template <class Put>
+  __device__ __forceinline__ void convert(paraconv_type type, Put put) const {
+    const auto by = [&](auto value_of) {
+#pragma unroll
+      for (int i = 0; i < Count; i++)
+        put(i, T(value_of(words[0][i], uint64_t(words[sizeof(T) / 8][i]) << 32 | words[0][i])));
+    };
+    if (type == PARACONV_FLOAT32)
+      by([](uint32_t word, uint64_t) { return __uint_as_float(word); });
+    else if (sizeof(T) == 8 && type == PARACONV_FLOAT64)
+      by([](uint32_t, uint64_t both) { return __longlong_as_double(both); });
+    else if (sizeof(T) == 4 || type < PARACONV_UINT32)
+      by([](uint32_t word, uint64_t) { return int32_t(word); });
+    else if (type == PARACONV_UINT32)
+      by([](uint32_t word, uint64_t) { return word; });
+    else if (type == PARACONV_INT64)
+      by([](uint32_t, uint64_t both) { return int64_t(both); });
     else
-      return T(In(bits));
+      by([](uint32_t, uint64_t both) { return both; });
   }
 };
 
@@ -56,22 +87,37 @@ struct Strided {
     Value *at = static_cast<Value *>(data) + offset;
     int64_t step = stride;
     asm volatile("" : "+l"(step)); // or its multiples would take registers throughout
+    if (count >= Count) {
 #pragma unroll
-    for (int i = 0; i < Count; i++, at += step)
+      for (int i = 0; i < Count; i++, at += step)
+        visit(at, i);
+      return;
+    }
+    asm volatile("" : "+l"(step));
+#pragma unroll
+    for (int i = 0; i < Count - 1; i++, at += step)
       if (i < count)
         visit(at, i);
   }
 };
 
-// As pc_write does, and with its flags. The stores are marked as streaming, so that the L2 cache
+// Applies the gain, which sums of integers never have, and writes as pc_write does, with its flags.
+// The stores are marked as streaming, so that the L2 cache
 // keeps the input until the residual reads it again.
 template <class T, int Count>
 __device__ __forceinline__ int store_values(const pc_array &to, const Strided<Count> &places,
-                                            const T (&values)[Count]) {
+                                            float gain, T (&values)[Count]) {
   int found = 0;
+  const auto apply_gain = [&] {
+#pragma unroll
+    for (int i = 0; i < Count; i++)
+      values[i] = with_gain(values[i], gain);
+  };
   if (to.type == PARACONV_FLOAT32) {
+    apply_gain();
     places.template each<float>(to.data, [&](float *at, int i) { __stcs(at, float(values[i])); });
   } else if constexpr (sizeof(T) == 8) {
+    apply_gain();
     if (to.type == PARACONV_FLOAT64)
       places.template each<double>(to.data, [&](double *at, int i) { __stcs(at, values[i]); });
     else
@@ -115,32 +161,14 @@ __device__ __forceinline__ int store_values(const pc_array &to, const Strided<Co
 }
 
 template <class T, int Count>
-class RawValues {
-  Raw<T> raw[Count];
-
-public:
-  __device__ __forceinline__ void fetch(const pc_array &from, const Strided<Count> &places) {
-#pragma unroll
-    for (int i = 0; i < Count; i++)
-      raw[i].bits = 0;
-    with_type<T>(from.type, [&](auto zero) {
-      using In = decltype(zero);
-      places.template each<In>(from.data, [&](const In *at, int i) { raw[i].load(at); });
-    });
-  }
-
-  __device__ __forceinline__ void convert(paraconv_type type, T (&values)[Count]) const {
-#pragma unroll
-    for (int i = 0; i < Count; i++)
-      values[i] = raw[i].template as<T>();
-    if (type != type_of<T>)
-      with_type<T>(type, [&](auto zero) {
-#pragma unroll
-        for (int i = 0; i < Count; i++)
-          values[i] = raw[i].template as<decltype(zero)>();
-      });
-  }
-};
+__device__ __forceinline__ RawValues<T, Count> fetch_values(const pc_array &from,
+                                                            const Strided<Count> &places) {
+  RawValues<T, Count> raw = {};
+  raw.fetch(from.type, [&](auto zero, auto load) {
+    places.template each<decltype(zero)>(from.data, [&](auto *at, int i) { load(i, at); });
+  });
+  return raw;
+}
 
 // `missing` has a bit for each value. A difference of floats is the rounded one of doubles.
 template <class T, int Count>
@@ -148,10 +176,9 @@ __device__ __forceinline__ void store_residual(const Store &store, const Strided
                                                const RawValues<T, Count> &own,
                                                const T (&results)[Count], unsigned missing = 0) {
   T left[Count];
-  own.convert(store.own.type, left);
-#pragma unroll
-  for (int i = 0; i < Count; i++)
-    left[i] = missing >> i & 1 ? T(NAN) : left[i] - results[i];
+  own.convert(store.own.type, [&](int i, T value) {
+    left[i] = missing >> i & 1 ? T(NAN) : value - results[i];
+  });
   if (sizeof(T) == 4 || store.residual.type == PARACONV_FLOAT32)
     places.template each<float>(store.residual.data,
                                 [&](float *at, int i) { __stcs(at, float(left[i])); });

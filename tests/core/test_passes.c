@@ -1,4 +1,5 @@
-/* Separable kernels of every length up to 129 taps, which a GPU takes in pieces of several sizes. */
+/* Separable kernels of every length up to 129 taps, which a GPU takes in pieces of several sizes.
+ */
 #include "random_problem.h"
 #include "reference.h"
 

@@ -62,6 +62,16 @@ TEST(method, maps_fuse_into_the_filter_where_its_kernel_does_their_work) {
   check_steps((paraconv_plan_options){.operation_name = "variance"}, "variance", "CM");
 }
 
+TEST_CASES(method, passes_mask_and_store_unless_a_wall_meets_the_outside, 2) {
+  paraconv_plan_options options = {.domain.end = {99, 99, 99}, .missing = PARACONV_IGNORE};
+  options.boundary[0] = number ? PARACONV_RENORMALIZE : PARACONV_REFLECT;
+  options.boundary[2] = PARACONV_CONSTANT;
+  const paraconv_plan *plan = plan_of((paraconv_kernel_options){.sigma = {4, 4, 4}}, options);
+  pc_program program = plan->program;
+  pc_gpu_lower(plan, &program, false);
+  CHECK(program.step_count == (number ? 4 : 1));
+}
+
 TEST(method, only_large_plain_dense_kernels_want_the_fft) {
   const paraconv_kernel_options small = {.shape = PARACONV_SPHERE, .width = {7, 7, 7}};
   const paraconv_kernel_options large = {.shape = PARACONV_SPHERE, .width = {31, 31, 31}};
