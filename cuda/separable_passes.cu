@@ -8,6 +8,9 @@
 #include <algorithm>
 
 namespace paraconv {
+
+extern __shared__ __align__(16) char pass_memory[];
+
 namespace {
 
 template <class Type, int Taps>
@@ -54,14 +57,15 @@ class BandReader {
     with_type<T>(array.type, [&](auto zero) {
       const auto *first = reinterpret_cast<const decltype(zero) *>(column);
       decltype(zero) stored[Rows];
-      if (stride)
+      if (stride) {
 #pragma unroll
         for (int r = 0; r < Rows; r++)
           stored[r] = __ldg(row_at(first, rows[r], stride));
-      else
+      } else {
 #pragma unroll
         for (int r = 0; r < Rows; r++)
           stored[r] = __ldg(first + rows[r] * array.stride[1]);
+      }
 #pragma unroll
       for (int r = 0; r < Rows; r++)
         to[r * Pitch] = T(stored[r]);
@@ -166,8 +170,7 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
                const __grid_constant__ typename Shape::AlongX along_x,
                const __grid_constant__ typename Shape::Sums::Taps taps) {
   constexpr int Rows = Shape::Rows, Band = Shape::Band;
-  extern __shared__ __align__(16) char shared[];
-  auto &plane = *reinterpret_cast<typename Shape::Plane *>(shared);
+  auto &plane = *reinterpret_cast<typename Shape::Plane *>(pass_memory);
   T *const bands = reinterpret_cast<T *>(&plane + 1), *const valid = bands + 2 * Band;
   const Tiled &tiled = pass.tiled;
   Block block = this_block(grid);
@@ -215,7 +218,6 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
     column_pass(const __grid_constant__ pc_block_grid grid, const __grid_constant__ Pass<T> pass,
                 const __grid_constant__ typename Shape::Sums::Taps taps) {
   constexpr int Rows = Shape::Rows, Batch = Rows * StreamThreads;
-  extern __shared__ __align__(16) char shared[];
   const Tiled &tiled = pass.tiled;
   const Block block = this_block(grid);
   const bool layered = pass.mask.layered, validity = layered && threadIdx.x & HalfWarp;
@@ -230,14 +232,14 @@ __global__ void __launch_bounds__(StreamThreads, Shape::Blocks)
   const Block at = {int(own - sample * interleaved + plane), int(sample - line * tiled.size[0]),
                     block.z, int(line - plane * tiled.size[2])};
 
-  T *const slots = reinterpret_cast<T *>(shared) + threadIdx.x;
+  T *const slots = reinterpret_cast<T *>(pass_memory) + threadIdx.x;
   const pc_image x = pc_look_up(&tiled.in.map[0], at.x), z = pc_look_up(&tiled.in.map[2], at.z);
   const T *column = static_cast<const T *>(tiled.in.array.data) +
                     pc_offset(&tiled.in.array, x.index, 0, z.index) +
                     (at.group + validity * pass.components) * tiled.in.array.component_stride;
   const int marks = x.marks + z.marks;
   const RowTable<T> rows(tiled, at.y, grid.length[2], pass.in_step, marks,
-                         shared + Stages * Batch * sizeof(T));
+                         pass_memory + Stages * Batch * sizeof(T));
   BatchWriter<T> writer(pass, at, number < total ? rows.outputs : 0);
   typename Shape::Sums chain;
 

@@ -176,9 +176,8 @@ __device__ __forceinline__ void store_residual(const Store &store, const Strided
                                                const RawValues<T, Count> &own,
                                                const T (&results)[Count], unsigned missing = 0) {
   T left[Count];
-  own.convert(store.own.type, [&](int i, T value) {
-    left[i] = missing >> i & 1 ? T(NAN) : value - results[i];
-  });
+  own.convert(store.own.type,
+              [&](int i, T value) { left[i] = missing >> i & 1 ? T(NAN) : value - results[i]; });
   if (sizeof(T) == 4 || store.residual.type == PARACONV_FLOAT32)
     places.template each<float>(store.residual.data,
                                 [&](float *at, int i) { __stcs(at, float(left[i])); });

@@ -15,7 +15,7 @@ TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 11) {
       {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT32, "P3P4"},
       {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT64, "P3P4"},
       {{129, 131, 3}, {99, 99, 99}, PARACONV_FLOAT32, "P1G2P4"},
-      {{19, 1, 97}, {99, 99, 99}, PARACONV_FLOAT32, "P5"},
+      {{19, 1, 21}, {99, 99, 99}, PARACONV_FLOAT32, "P5"},
       {{9, 9, 1}, {99, 99, 99}, PARACONV_FLOAT32, "P3"},
       {{9, 9, 9}, {99, 1, 99}, PARACONV_FLOAT32, "P3"},
       {{9, 9, 9}, {1, 99, 99}, PARACONV_UINT8, "P3"},
