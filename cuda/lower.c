@@ -23,15 +23,17 @@ static pc_method separable_method(const pc_weights *weights, int dimensions) {
       within(stencil, 1, PC_FUSED_MOST_TAPS) && within(stencil, 2, PC_FUSED_MOST_TAPS))
     return (pc_method){.algorithm = PC_FUSED, .passes = 1, .pass = {{PC_FUSED, 7}}};
   pc_method method = {.algorithm = PC_PASSES};
-  const int most = pc_plane_most_taps(weights->type);
-  const bool plane = dimensions > 1 && pc_stencil_filters(stencil, 0) &&
-                     pc_stencil_filters(stencil, 1) && within(stencil, 0, most) &&
-                     within(stencil, 1, most);
-  if (plane)
-    method.pass[method.passes++] = (pc_pass){PC_PASSES, 3};
-  for (int axis = plane ? 2 : 0; axis < 3; axis++)
-    if (pc_stencil_filters(stencil, axis))
-      method.pass[method.passes++] = pass_along(stencil, dimensions, axis);
+  for (int axis = 0; axis < 3; axis++) {
+    if (!pc_stencil_filters(stencil, axis))
+      continue;
+    const pc_pass pass = pass_along(stencil, dimensions, axis);
+    /* A tuned pass along x takes the next axis with it. */
+    if (method.passes == 1 && method.pass[0].axes == 1 && method.pass[0].algorithm == PC_PASSES &&
+        pass.algorithm == PC_PASSES)
+      method.pass[0].axes |= pass.axes;
+    else
+      method.pass[method.passes++] = pass;
+  }
   if (method.passes == 0)
     method.pass[method.passes++] = pass_along(stencil, dimensions, 0);
   return method;
@@ -65,6 +67,26 @@ static pc_step *lower_wide(const paraconv_plan *plan, pc_program *program, pc_st
   return step;
 }
 
+/* The tuned passes renormalise, and the last one stores. */
+static pc_step *lower_passes(const paraconv_plan *plan, pc_program *program, pc_step *step) {
+  const pc_method *method = &step->method;
+  if (method->algorithm != PC_PASSES || step->weights->stencil.terms != 1)
+    return step;
+  bool all = true;
+  for (int i = 0; i < method->passes; i++)
+    all &= method->pass[i].algorithm == PC_PASSES;
+  /* A second pass, which is along z, cannot tell how much of its wall the first left outside. */
+  const pc_edge *edge = plan->lattice.edge;
+  const bool walled = method->passes > 1 && edge[2].rule == PARACONV_CONSTANT;
+  const bool cut = edge[0].rule == PARACONV_RENORMALIZE || edge[1].rule == PARACONV_RENORMALIZE;
+  if (all && !(walled && cut) && pc_is_masked_filter(program, step))
+    step = pc_fuse_masked_filter(program, step);
+  if (step->method.pass[step->method.passes - 1].algorithm == PC_PASSES &&
+      pc_only_stores(program, step))
+    pc_fuse_store(program, step);
+  return step;
+}
+
 void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) {
   PC_EACH_STEP(program) {
     const pc_weights *weights = step->weights;
@@ -81,6 +103,7 @@ void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) 
           pc_is_masked_filter(program, step))
         step = pc_fuse_masked_filter(program, step);
       step = lower_wide(plan, program, step);
+      step = lower_passes(plan, program, step);
       if (plan->options.input_storage == PARACONV_STORAGE_TEXTURE) /* which is one typed buffer */
         step = pc_stage_input(program, step, pc_walled_axes(&plan->lattice));
     }

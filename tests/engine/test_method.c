@@ -3,7 +3,7 @@
 #include "lower.h"
 #include "plans.h"
 
-TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 10) {
+TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 11) {
   static const struct {
     double taps[3];
     int64_t size[3];
@@ -13,8 +13,9 @@ TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 10) {
       {{17, 17, 17}, {99, 99, 99}, PARACONV_FLOAT32, "F7"},
       {{19, 3, 3}, {99, 99, 99}, PARACONV_FLOAT32, "P3P4"},
       {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT32, "P3P4"},
-      {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT64, "P1P2P4"},
+      {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT64, "P3P4"},
       {{129, 131, 3}, {99, 99, 99}, PARACONV_FLOAT32, "P1G2P4"},
+      {{19, 1, 21}, {99, 99, 99}, PARACONV_FLOAT32, "P5"},
       {{9, 9, 1}, {99, 99, 99}, PARACONV_FLOAT32, "P3"},
       {{9, 9, 9}, {99, 1, 99}, PARACONV_FLOAT32, "P3"},
       {{9, 9, 9}, {1, 99, 99}, PARACONV_UINT8, "P3"},
@@ -59,6 +60,16 @@ TEST(method, maps_fuse_into_the_filter_where_its_kernel_does_their_work) {
   check_steps((paraconv_plan_options){.missing = PARACONV_IGNORE}, "residual", "FM");
   check_steps((paraconv_plan_options){.weighted = 1}, "result", "MFFM");
   check_steps((paraconv_plan_options){.operation_name = "variance"}, "variance", "CM");
+}
+
+TEST_CASES(method, passes_mask_and_store_unless_a_wall_meets_the_outside, 2) {
+  paraconv_plan_options options = {.domain.end = {99, 99, 99}, .missing = PARACONV_IGNORE};
+  options.boundary[0] = number ? PARACONV_RENORMALIZE : PARACONV_REFLECT;
+  options.boundary[2] = PARACONV_CONSTANT;
+  const paraconv_plan *plan = plan_of((paraconv_kernel_options){.sigma = {4, 4, 4}}, options);
+  pc_program program = plan->program;
+  pc_gpu_lower(plan, &program, false);
+  CHECK(program.step_count == (number ? 4 : 1));
 }
 
 TEST(method, only_large_plain_dense_kernels_want_the_fft) {
