@@ -19,8 +19,8 @@ TARGETS = {
     "Gaussian 5": Target(1.2),
     "Gaussian 9": Target(1.4),
     "Gaussian 17": Target(2.4),
-    "Gaussian 33": Target(3.5),
-    "Gaussian 65": Target(6),
+    "Gaussian 33": Target(2.5),
+    "Gaussian 65": Target(3.5),
     "Box 33": Target(speedup=6),
     "LoG 17": Target(speedup=6),
     "Gaussian 9, float64": Target(1.6, speedup=3.5),
@@ -36,6 +36,16 @@ TARGETS = {
     "8192², dense 15²": Target(peak=55, speedup=4),
 }
 CLIFF = 1.5
+
+# The parts whose rows come from bench/rows_PART.py.
+MORE = {
+    "marches": "Stores, masks, lines and stretched axes",
+    "passes": "Kernels of 19 to 97 taps",
+    "wide": "Wide kernels",
+    "dense": "Dense kernels",
+    "moments": "Stress and variance",
+    "cpu": "On the CPU",
+}
 
 
 def at_most(value: float, limit: float | None, unit: str = "×") -> str:
@@ -151,8 +161,22 @@ def science_rows(results: Results) -> Iterator[list[str]]:
             row["name"],
             f"{row['ms']:.1f}",
             f"CuPy, {peer:.0f} ms",
-            at_least(peer / row["ms"], 5, "× as fast"),
+            at_least(peer / row["ms"], 10 if "device" in row["name"] else 5, "× as fast"),
         ]
+
+
+def plain_rows(rows: Iterable[Row]) -> Iterator[list[str]]:
+    for row in rows:
+        copies = f"{row['ms'] / row['copy_ms']:.2f}" if "copy_ms" in row else ""
+        peers = "; ".join(f"{name} {ms:.4g}" for name, ms in row.get("peers", {}).items())
+        yield [row["name"], f"{row['ms']:.4g}", copies, peers]
+
+
+def sweep_rows(sweeps: Iterable[Row]) -> Iterator[list[str]]:
+    for sweep in sweeps:
+        steps = zip(sweep["ms"], sweep["ms"][1:], sweep["sizes"][1:], strict=False)
+        ratio, size = max((after / before, size) for before, after, size in steps)
+        yield [f"{sweep['name']}, {sweep['kind']}", f"{size:.3g}", at_most(ratio, CLIFF)]
 
 
 def markdown(results: Results) -> str:
@@ -174,7 +198,29 @@ def markdown(results: Results) -> str:
         if part in results:
             rows = ([row["name"], f"{row['ms']:.3f}", row["method"]] for row in results[part])
             parts.append(table(title, ["Case", "ms", "Method"], rows))
+    for part, title in MORE.items():
+        if part in results:
+            header = ["Case", "ms", "Copies", "Peers, ms"]
+            parts.append(table(title, header, plain_rows(results[part])))
+    if "sweeps" in results:
+        header = ["Sweep", "At size", "Ratio (target)"]
+        parts.append(table("The steepest step", header, sweep_rows(results["sweeps"])))
     return "\n".join(parts)
+
+
+def sweep_chart(results: Results, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(9, 3.6), dpi=100, layout="constrained")
+    panels = dict(zip(("Gaussian", "Box"), figure.subplots(1, 2, sharey=True), strict=True))
+    for sweep in results["sweeps"]:
+        panels[sweep["name"]].loglog(sweep["sizes"], sweep["ms"], ".-", label=sweep["kind"])
+    panels["Gaussian"].set(xlabel="Gaussian: σ, samples", ylabel=f"ms ({results['gpu']})")
+    panels["Box"].set(xlabel="Box: width, samples")
+    panels["Box"].legend(frameon=False)
+    for axes in panels.values():
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path)
 
 
 def chart(results: Results, path: Path) -> None:

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Checks and times ParaConv, its peers and the limits of the GPU, in one run.
 
-Needs CuPy, PyTorch, NPP and Matplotlib, and pvbatch for the filter's Update. Writes results.json,
-results.md and speed.png.
+Needs CuPy, PyTorch, NPP and Matplotlib; pvbatch for the filter's Update; and vtk, halide and
+opencv-python-headless for the CPU's peers. Writes results.json, results.md and two charts.
 """
 
 import argparse
+import importlib
 import json
 import os
 import shlex
@@ -19,7 +20,7 @@ import report
 
 HERE = Path(__file__).resolve().parent
 ON_DEVICE = ("headline", "masked", "cliffs", "crossover", "tuning")
-PARTS = ("update", *ON_DEVICE, "stress")
+PARTS = ("update", *ON_DEVICE, "stress", *report.MORE, "sweeps")
 
 
 def announce(step: str) -> None:
@@ -64,6 +65,13 @@ def measure_all(parts: list[str], pvbatch: str, build: Path) -> dict[str, Any]:
     if "stress" in parts:
         announce("subfilter stress")
         results["stress"] = list(on_device.stress())
+    for part in (part for part in report.MORE if part in parts):
+        announce(report.MORE[part])
+        results[part] = list(importlib.import_module(f"rows_{part}").rows())
+        cp.get_default_memory_pool().free_all_blocks()
+    if "sweeps" in parts:
+        announce("sweeps")
+        results["sweeps"] = list(importlib.import_module("rows_wide").sweeps())
     return results
 
 
@@ -93,6 +101,8 @@ def main() -> None:
     print(text)
     if "headline" in results:
         report.chart(results, output / "speed.png")
+    if "sweeps" in results:
+        report.sweep_chart(results, output / "sweeps.png")
 
 
 if __name__ == "__main__":
