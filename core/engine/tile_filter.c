@@ -1,20 +1,7 @@
-/* A tile's filter as calls on the back end: separable terms in passes, dense, or FFT. */
+/* A tile's filter as calls on the back end: separable terms in passes, or dense. */
+#include "engine/tile_filter.h"
+
 #include "base/view.h"
-#include "engine/tile.h"
-
-#include <string.h>
-
-/* An FFT's sums grow by up to its length, 2^31, and the weights multiply them. */
-static const double HUGE_FLOAT = 1e20, HUGE_DOUBLE = 1e200;
-
-/* Some components of a step's field, with their boundary value, and where their sums go. */
-typedef struct filtering {
-  pc_tile *tile;
-  const pc_step *step;
-  paraconv_view in, out;
-  double wall;
-  double bounds[2]; /* for an FFT */
-} filtering;
 
 /* A convolution that leaves every axis alone so far. */
 static pc_convolution between(const filtering *work, const paraconv_view *out) {
@@ -40,8 +27,8 @@ static pc_convolution between(const filtering *work, const paraconv_view *out) {
 
 /* Each pass pads its own axes only. That equals padding once, as the passes before it have scaled
  * the boundary value by their taps' sum like any other constant. */
-static paraconv_status run_term(filtering work, const pc_line lines[3], bool accumulate,
-                                paraconv_error *error) {
+paraconv_status pc_run_term(filtering work, const pc_line lines[3], bool accumulate,
+                            paraconv_error *error) {
   pc_tile *tile = work.tile;
   const pc_run *run = tile->run;
   const pc_weights *weights = work.step->weights;
@@ -77,92 +64,26 @@ static paraconv_status run_term(filtering work, const pc_line lines[3], bool acc
   return PARACONV_OK;
 }
 
-static void make_dense(const pc_tile *tile, const pc_weights *weights, pc_algorithm algorithm,
-                       pc_convolution *convolution) {
-  const pc_run *run = tile->run;
-  const paraconv_plan_options *options = &run->job->plan->options;
-  convolution->algorithm = algorithm;
-  convolution->dense = true;
-  convolution->gain = 1 + weights->halved;
-  convolution->row_pitch = weights->stencil.row_pitch;
-  convolution->warps_per_block = options->warps_per_block;
-  convolution->weights_storage = options->weights_storage;
-  convolution->input_storage = options->input_storage;
-  convolution->spectrum = run->memory + run->tiles.spectrum;
-  for (int i = 0; i < 2; i++)
-    convolution->fft_buffers[i] = tile->memory + run->tiles.layout.between[i];
-  for (int axis = 0; axis < 3; axis++) {
-    convolution->taps[axis] =
-        pc_tile_line(tile, weights, &(const pc_line){0}, axis, &convolution->in.map[axis]);
-    convolution->fft_size[axis] = run->tiles.fft_size[axis];
-  }
-}
-
-static paraconv_status run_dense(const filtering *work, pc_algorithm algorithm,
-                                 paraconv_error *error) {
+pc_convolution pc_dense_call(const filtering *work, pc_algorithm algorithm) {
+  const pc_weights *weights = work->step->weights;
+  const paraconv_plan_options *options = &work->tile->run->job->plan->options;
   pc_convolution convolution = between(work, &work->out);
-  make_dense(work->tile, work->step->weights, algorithm, &convolution);
-  memcpy(convolution.bounds, work->bounds, sizeof work->bounds);
+  convolution.algorithm = algorithm;
+  convolution.dense = true;
+  convolution.gain = 1 + weights->halved;
+  convolution.row_pitch = weights->stencil.row_pitch;
+  convolution.warps_per_block = options->warps_per_block;
+  convolution.weights_storage = options->weights_storage;
+  convolution.input_storage = options->input_storage;
+  for (int axis = 0; axis < 3; axis++)
+    convolution.taps[axis] =
+        pc_tile_line(work->tile, weights, &(const pc_line){0}, axis, &convolution.in.map[axis]);
+  return convolution;
+}
+
+paraconv_status pc_run_dense(const filtering *work, pc_algorithm algorithm, paraconv_error *error) {
+  const pc_convolution convolution = pc_dense_call(work, algorithm);
   return work->tile->lane.backend->table->convolve(&work->tile->lane, &convolution, error);
-}
-
-paraconv_status pc_tile_prepare_fft(pc_tile *tile, const pc_step *step, paraconv_error *error) {
-  pc_convolution convolution = {.type = step->weights->type};
-  make_dense(tile, step->weights, PC_FFT, &convolution);
-  return tile->lane.backend->table->prepare_fft(&tile->lane, &convolution, error);
-}
-
-/* Adds a convolution with zeros, which is NaN just where the kernel's box holds one. */
-static paraconv_status spread_nan(filtering work, paraconv_error *error) {
-  const pc_line zeros = {.offset = work.step->weights->zero_taps}, lines[3] = {zeros, zeros, zeros};
-  work.wall = 0;
-  return run_term(work, lines, true, error);
-}
-
-/* Widens the range of a field by the padding that is not written out. */
-static void add_walls(const filtering *work, double range[2]) {
-  const pc_tile *tile = work->tile;
-  const double least = range[0], most = range[1];
-  for (int axis = 0; axis < 3; axis++) {
-    const paraconv_boundary rule = tile->run->job->plan->lattice.edge[axis].rule;
-    const bool odd = rule == PARACONV_ANTISYMMETRIC;
-    if (tile->regions.padded[work->step->reads[0].field] >> axis & 1 ||
-        !(odd || rule == PARACONV_CONSTANT))
-      continue;
-    range[0] = fmin(range[0], odd ? 2 * work->wall - most : work->wall);
-    range[1] = fmax(range[1], odd ? 2 * work->wall - least : work->wall);
-  }
-}
-
-/* A transform would carry one NaN or infinity to the whole tile. So it takes NaN as 0 and they are
- * put back afterwards, and a tile with infinities, whose signs matter, is summed directly. Its
- * noise must not take a mean out of the data's range, as below zero. */
-static paraconv_status run_fft(filtering work, paraconv_error *error) {
-  pc_tile *tile = work.tile;
-  const pc_weights *weights = work.step->weights;
-  pc_findings found;
-  PC_TRY(pc_tile_take_findings(tile, error));
-  PC_TRY(pc_tile_scan(tile, work.step->reads[0].field, &(const pc_marks)PC_NO_MARKS,
-                      PC_FOUND_NAN | PC_FOUND_INFINITY, error));
-  PC_TRY(tile->lane.backend->table->take_findings(&tile->lane, &found, error));
-  double range[2];
-  pc_range_found(&found, range);
-  add_walls(&work, range);
-  if (found.flags & PC_FOUND_INFINITY ||
-      fmax(-range[0], range[1]) > (weights->type == PARACONV_FLOAT32 ? HUGE_FLOAT : HUGE_DOUBLE))
-    return run_dense(&work, work.step->method.direct, error);
-  const bool bounded = !weights->stencil.has_negative && range[0] <= range[1];
-  work.bounds[0] = bounded ? range[0] * weights->stencil.sum : -INFINITY;
-  work.bounds[1] = bounded ? range[1] * weights->stencil.sum : INFINITY;
-  for (int64_t c = 0; c < work.in.components; c++) {
-    filtering one = work;
-    one.in = pc_view_components(&work.in, c, 1);
-    one.out = pc_view_components(&work.out, c, 1);
-    PC_TRY(run_dense(&one, PC_FFT, error));
-    if (found.flags & PC_FOUND_NAN)
-      PC_TRY(spread_nan(one, error));
-  }
-  return PARACONV_OK;
 }
 
 static paraconv_status rescale_edges(const filtering *work, int axis, paraconv_error *error) {
@@ -189,18 +110,14 @@ paraconv_status pc_tile_filter(pc_tile *tile, const pc_step *step, paraconv_erro
   const pc_program *program = tile->run->program;
   const pc_stencil *stencil = &step->weights->stencil;
   const pc_id source = step->reads[0].field;
-  const filtering work = {tile,
-                          step,
-                          tile->fields[source],
-                          tile->fields[step->writes[0]],
-                          program->fields[source].role == PC_INPUT ? program->wall : 0,
-                          {0}};
+  const filtering work = {tile, step, tile->fields[source], tile->fields[step->writes[0]],
+                          program->fields[source].role == PC_INPUT ? program->wall : 0};
   if (step->method.algorithm == PC_FFT)
-    return run_fft(work, error);
+    return pc_run_fft(work, error);
   if (stencil->terms == 0)
-    return run_dense(&work, step->method.algorithm, error);
+    return pc_run_dense(&work, step->method.algorithm, error);
   for (int term = 0; term < stencil->terms; term++)
-    PC_TRY(run_term(work, stencil->line[term], term > 0, error));
+    PC_TRY(pc_run_term(work, stencil->line[term], term > 0, error));
   for (int axis = 0; axis < 3; axis++)
     if (step->weights->rescales[axis])
       PC_TRY(rescale_edges(&work, axis, error));
