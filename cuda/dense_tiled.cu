@@ -1,7 +1,7 @@
 // Dense kernels of any shape up to pc_plane_most_taps (see tile.cuh).
 //
-// For each plane of the kernel a block reads its tile, and each thread slides every row of weights
-// along its run. The FMA units bound it from about 40 weights.
+// For each plane of input a block reads its tile, and each thread slides every row of weights along
+// its run, for each of the block's planes of outputs. The FMA units bound it from about 40 weights.
 #include "tile.cuh"
 
 namespace paraconv {
@@ -38,16 +38,17 @@ __device__ __forceinline__ void add_rows(const T *in, int pitch, const T *weight
   }
 }
 
-template <class T, bool SumsInBlocks>
+// `Levels` of sums: the total alone, also those of its planes, or also those of their blocks. With
+// two, the registers hold four planes of outputs, which share most of their reads.
+template <class T, int LevelsOfSums>
 struct AnyShape : TileShape<T> {
-  static constexpr bool Blocked = SumsInBlocks;
-  static constexpr int Widest = RunOf<T> + 1, Blocks = Blocked ? 2 : 4;
+  static constexpr int Levels = LevelsOfSums, Depth = Levels == 2 ? 4 : 1;
+  static constexpr int Widest = RunOf<T> + 1, Blocks = Levels > 1 ? 2 : 4;
 };
 
 // Device memory bounds small kernels, and it prefers long rows and more blocks in flight.
 struct SmallShape : TileShape<float, 128> {
-  static constexpr bool Blocked = false;
-  static constexpr int Widest = 7;
+  static constexpr int Levels = 1, Depth = 1, Widest = 7;
 #if __CUDA_ARCH__ == 750
   static constexpr int Blocks = 4; // all that Turing holds
 #else
@@ -60,8 +61,7 @@ __global__ void __launch_bounds__(TileThreads, Shape::Blocks)
     dense_tiled(const __grid_constant__ pc_block_grid grid, const __grid_constant__ Tiled tiled,
                 const int row_pitch, const int rows_per_block) {
   using T = typename Shape::T;
-  constexpr bool Blocked = Shape::Blocked;
-  constexpr int Run = Shape::Run;
+  constexpr int Run = Shape::Run, Levels = Shape::Levels, Depth = Shape::Depth;
   const Block block = this_block(grid);
   const int pitch = Shape::in_pitch(tiled.taps[0]);
   const TileReader<T> reader(tiled, grid, block, pitch);
@@ -69,49 +69,67 @@ __global__ void __launch_bounds__(TileThreads, Shape::Blocks)
   const bool wanted = block.y + row < tiled.size[1] && block.x + first < tiled.size[0];
   const T *weights = static_cast<const T *>(tiled.weights[0]);
 
-  T sums[Run] = {}, plane[Run] = {}, total[Run] = {};
-  for (int z = 0; z < tiled.taps[2]; z++) {
+  const int depth = Depth == 1 ? 1 : min(Depth, tiled.size[2] - block.z);
+
+  T sums[Run] = {}, plane[Run] = {}, totals[Depth][Run] = {};
+  for (int z = 0; z < tiled.taps[2] + depth - 1; z++) {
     reader.read(block.z + z);
     const T *in = reader.tile + row * pitch + first;
+    const int end = Depth == 1 ? 1 : min(depth, z + 1);
 #pragma unroll 1
-    for (int y = 0; y < tiled.taps[1] && wanted; y += rows_per_block) {
-      add_rows<Shape::Widest>(in + y * pitch, pitch, weights + (z * tiled.taps[1] + y) * row_pitch,
-                              row_pitch, min(rows_per_block, tiled.taps[1] - y), tiled.taps[0],
-                              sums);
-      if constexpr (Blocked)
-        pour(sums, plane);
+    for (int layer = Depth == 1 ? 0 : max(0, z + 1 - tiled.taps[2]); layer < end; layer++) {
+      const T *rows = weights + (z - layer) * tiled.taps[1] * row_pitch;
+#pragma unroll 1
+      for (int y = 0; y < tiled.taps[1] && wanted; y += rows_per_block) {
+        add_rows<Shape::Widest>(in + y * pitch, pitch, rows + y * row_pitch, row_pitch,
+                                min(rows_per_block, tiled.taps[1] - y), tiled.taps[0], sums);
+        if constexpr (Levels == 3)
+          pour(sums, plane);
+      }
+      if constexpr (Levels > 1)
+        with_count<0, Depth - 1>(layer, [&](auto known) {
+          pour(Levels == 3 ? plane : sums, totals[decltype(known)::value]);
+        });
     }
-    if constexpr (Blocked)
-      pour(plane, total);
     __syncthreads();
   }
 
   // Through shared memory, from runs along x to columns, which a warp writes side by side.
-  write_vectors(Blocked ? total : sums, reader.tile + row * Shape::Pitch + first);
-  __syncthreads();
   const int x = threadIdx.x % Shape::Width, y = threadIdx.x / Shape::Width * Run;
 #pragma unroll
-  for (int r = 0; r < Run; r++)
-    sums[r] = reader.tile[(y + r) * Shape::Pitch + x];
-  write_run(tiled, block, x, y, sums);
+  for (int layer = 0; layer < Depth; layer++) {
+    if (layer >= depth)
+      break;
+    if (layer > 0)
+      __syncthreads();
+    write_vectors(Levels > 1 ? totals[layer] : sums, reader.tile + row * Shape::Pitch + first);
+    __syncthreads();
+#pragma unroll
+    for (int r = 0; r < Run; r++)
+      sums[r] = reader.tile[(y + r) * Shape::Pitch + x];
+    write_run(tiled, {block.group, block.x, block.y, block.z + layer}, x, y, sums);
+  }
 }
 
 template <class Shape>
 cudaError_t launch_shape(const pc_queue *queue, const pc_convolution &job) {
   const Tiled tiled = tiled_of(job, 1);
-  return launch(queue, dense_tiled<Shape>,
-                tile_grid(tiled, job.components, Shape::Width, Shape::Height), TileThreads,
-                Shape::bytes(tiled), tiled, int(job.row_pitch),
-                (Shape::Blocked ? BlockWeights : PlainSumWeights) / tiled.taps[0]);
+  return launch(
+      queue, dense_tiled<Shape>,
+      pc_cover_with_blocks(job.size, job.components, Shape::Width, Shape::Height, Shape::Depth),
+      TileThreads, Shape::bytes(tiled), tiled, int(job.row_pitch),
+      (Shape::Levels > 1 ? BlockWeights : PlainSumWeights) / tiled.taps[0]);
 }
 
 template <class T>
 cudaError_t launch_dense(const pc_queue *queue, const pc_convolution &job) {
-  if (job.taps[0].count * job.taps[1].count * job.taps[2].count > PlainSumWeights)
-    return launch_shape<AnyShape<T, true>>(queue, job);
+  const int plane = job.taps[0].count * job.taps[1].count;
+  if (plane * job.taps[2].count > PlainSumWeights)
+    return plane <= BlockWeights ? launch_shape<AnyShape<T, 2>>(queue, job)
+                                 : launch_shape<AnyShape<T, 3>>(queue, job);
   if (sizeof(T) == 4 && max(job.taps[0].count, job.taps[1].count) <= SmallShape::Widest)
     return launch_shape<SmallShape>(queue, job);
-  return launch_shape<AnyShape<T, false>>(queue, job);
+  return launch_shape<AnyShape<T, 1>>(queue, job);
 }
 
 } // namespace
