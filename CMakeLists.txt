@@ -39,6 +39,7 @@ if(PARACONV_TESTS)
 endif()
 
 include(cuda/Detect.cmake)
+include(cmake/Fft.cmake)
 add_subdirectory(core)
 if(PARACONV_MPI)
   add_subdirectory(mpi)

@@ -56,10 +56,7 @@ paraconv_status pc_cpu_for_segments(pc_lane *lane, const int64_t size[3], int64_
                      run_chunk, &loop, error);
 }
 
-static void destroy(pc_backend *backend) {
-  free(((pc_cpu *)backend)->fft);
-  free(backend);
-}
+static void destroy(pc_backend *backend) { free(backend); }
 
 /* The CPU does its work as it is given, so there is nothing to order or to wait for. */
 static paraconv_status begin(pc_backend *backend, bool ordered, void *stream,
@@ -145,6 +142,7 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_HOST,
                                        .lower = pc_cpu_lower,
                                        .why_no_fft = pc_cpu_why_no_fft,
                                        .prepare_fft = pc_cpu_prepare_fft,
+                                       .mend = pc_cpu_mend,
                                        .copy = copy,
                                        .scan = pc_cpu_scan,
                                        .map = pc_cpu_map,

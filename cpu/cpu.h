@@ -22,7 +22,6 @@ int pc_usable_row_sums(pc_row_sums sums[PC_INSTRUCTION_SETS]);
 typedef struct pc_cpu {
   pc_backend base;
   pc_row_sums sums;
-  void *fft; /* the transforms' tables: one allocation */
 } pc_cpu;
 
 /* Rows are worked on in segments of at most this many samples, which bounds buffers on the stack.
@@ -66,5 +65,6 @@ const char *pc_cpu_why_no_fft(pc_backend *backend, paraconv_type type);
 paraconv_status pc_cpu_prepare_fft(pc_lane *lane, const pc_convolution *convolution,
                                    paraconv_error *error);
 paraconv_status pc_cpu_fft(pc_lane *lane, const pc_convolution *convolution, paraconv_error *error);
+paraconv_status pc_cpu_mend(pc_lane *lane, const pc_mending *call, paraconv_error *error);
 
 #endif

@@ -82,6 +82,7 @@ paraconv_status pc_gpu_prepare_fft(pc_lane *lane, const pc_convolution *convolut
                                    paraconv_error *error);
 paraconv_status pc_gpu_fft_convolve(pc_lane *lane, const pc_queue *queue,
                                     const pc_convolution *convolution, paraconv_error *error);
+paraconv_status pc_gpu_mend(pc_lane *lane, const pc_mending *call, paraconv_error *error);
 void pc_gpu_close_fft(pc_gpu *gpu);
 
 #endif

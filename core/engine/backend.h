@@ -4,7 +4,7 @@
 #define PARACONV_BACKEND_H
 
 #include "base/thread_pool.h"
-#include "engine/calls.h"
+#include "engine/mending.h"
 #include "engine/plan.h"
 
 typedef struct pc_backend pc_backend;
@@ -72,6 +72,8 @@ typedef struct pc_backend_table {
   /* Readies transforms of fft_size, and fills `spectrum` from the weights. */
   paraconv_status (*prepare_fft)(pc_lane *lane, const pc_convolution *convolution,
                                  paraconv_error *error);
+  /* Zeroes the totals that are empty, and sums at least the doubtful outputs directly. */
+  paraconv_status (*mend)(pc_lane *lane, const pc_mending *call, paraconv_error *error);
 
   /* Between views of equal size, at least one of them in the back end's memory. A host view is free
    * on return. */
