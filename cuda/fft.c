@@ -1,5 +1,6 @@
 /* Convolution through cuFFT, which is loaded when a kernel first needs it. */
 #include "base/box.h"
+#include "fft_mend.h"
 #include "gpu.h"
 
 #include <cufftXt.h>
@@ -178,5 +179,27 @@ paraconv_status pc_gpu_fft_convolve(pc_lane *lane, const pc_queue *queue,
   PC_CUDA(pc_launch_fft_step(queue, convolution, PC_MULTIPLY));
   PC_TRY(transform(lane, queue, convolution, INVERSE, convolution->fft_buffers[0], error));
   PC_CUDA(pc_launch_fft_step(queue, convolution, PC_UNPACK));
+  return PARACONV_OK;
+}
+
+/* Mending an output takes about this many times as long as the register-tiled kernel does. */
+enum { MENDING_COST = 24 };
+
+paraconv_status pc_gpu_mend(pc_lane *lane, const pc_mending *call, paraconv_error *error) {
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  unsigned long long *counter = call->totals.fft_buffers[0], count = 0;
+  PC_CUDA(cudaMemsetAsync(counter, 0, sizeof count, queue.stream));
+  PC_CUDA(pc_launch_settle(&queue, call, counter));
+  PC_CUDA(cudaMemcpyAsync(&count, counter, sizeof count, cudaMemcpyDeviceToHost, queue.stream));
+  PC_CUDA(cudaStreamSynchronize(queue.stream));
+  const int64_t *size = call->sums.size;
+  if (call->sums.algorithm == PC_DENSE &&
+      (int64_t)count * MENDING_COST > size[0] * size[1] * size[2]) {
+    PC_TRY(pc_gpu_convolve(lane, &call->sums, error));
+    return pc_gpu_convolve(lane, &call->totals, error);
+  }
+  if (count)
+    PC_CUDA(pc_launch_mend(&queue, call));
   return PARACONV_OK;
 }

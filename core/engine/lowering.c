@@ -1,16 +1,20 @@
 /* From a plan's program to the one that a back end runs. */
 #include "engine/lowering.h"
 
+#include "program/ratio.h"
+
 #include <stdio.h>
 
-/* Dense weights from which the FFT is faster: about the same in 2D and 3D, on a GPU and a CPU. */
+/* Dense weights from which the FFT is faster on a GPU, in 2D and 3D. A CPU would gain a little
+ * sooner, but smaller kernels are promised the same bits on any partition. */
 enum { FFT_WEIGHTS = 1000 };
 
 const pc_step *pc_fft_step_of(const paraconv_plan *plan, const pc_program *program) {
   if (plan->options.direct_only || pc_is_tuned(&plan->options) || plan->lattice.dimensions == 0)
     return NULL;
   PC_EACH_STEP(program) {
-    if (step->weights && !step->direct && step->weights->stencil.terms == 0 &&
+    if (step->kind == PC_FILTER_STEP && (!step->direct || pc_starts_ratio(program, step)) &&
+        step->weights->stencil.terms == 0 &&
         pc_stencil_volume(&step->weights->stencil) >= FFT_WEIGHTS)
       return step;
   }
@@ -25,6 +29,8 @@ void pc_lower(pc_backend *backend, const paraconv_plan *plan, uint32_t wanted,
   const char *no_fft = fft ? backend->table->why_no_fft(backend, fft->weights->type) : NULL;
   if (no_fft)
     pc_add_note(backend->notes, sizeof backend->notes, no_fft);
+  else if (fft && fft->direct)
+    pc_fuse_ratio(program, &program->steps[fft - program->steps]);
   backend->table->lower(plan, program, fft && !no_fft);
   pc_drop_copies(program);
 }

@@ -37,6 +37,8 @@ PC_MAP(pc_divide_map, division, (1, 1, 1, 1, 1, 1), (1, 1)) {
 }
 
 #ifndef __CUDACC__
+#include "program/ratio.h"
+
 #include <string.h>
 
 paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id result,
@@ -57,7 +59,8 @@ paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input
                .reads = {{read.value, PC_VALUE}, {read.weight, PC_FACTOR}, {read.blank, PC_ABSENT}},
                .writes = {products, shares});
   }
-  /* An FFT's error follows the tile's largest value, which a ratio would magnify. */
+  /* An FFT's error follows the tile's largest value, which a ratio would magnify. Only
+   * pc_fuse_ratio makes up for that. */
   const pc_id sums = pc_add_filter(builder, weights, products, divides);
   pc_id denominator = divides ? pc_add_filter(builder, weights, shares, true) : 0;
   PC_TRY(pc_drop_cancelled(builder, input, shares, denominator, (pc_id *[]){&denominator}, 1));
@@ -83,7 +86,7 @@ bool pc_is_masked_filter(pc_program *program, const pc_step *step) {
   return weigh && weigh->map == &pc_weigh_map && weigh->writes[PRODUCT] == step->reads[0].field &&
          weigh->writes[SHARE] && !weigh->reads[WEIGHT].field && !weigh->reads[ABSENT].field &&
          program->fields[weigh->reads[VALUE].field].role == PC_INPUT &&
-         !step->weights->stencil.has_negative &&
+         !step->weights->stencil.has_negative && !step->reads[PC_RATIO_SHARES].field &&
          (program->masking.drop_nan || !pc_any_marks(&program->masking.marks));
 }
 
@@ -98,6 +101,23 @@ pc_step *pc_fuse_masked_filter(pc_program *program, pc_step *step) {
   pc_remove_step(program, step + 1);
   pc_remove_step(program, weigh);
   return weigh;
+}
+
+bool pc_starts_ratio(const pc_program *program, const pc_step *step) {
+  return step > program->steps && step[-1].map == &pc_weigh_map && step[-1].writes[SHARE] &&
+         !step->weights->stencil.has_negative;
+}
+
+void pc_fuse_ratio(pc_program *program, pc_step *step) {
+  step[-1].pads = 7;
+  step->reads[PC_RATIO_SHARES] = step[1].reads[0];
+  step->writes[PC_RATIO_TOTALS] = step[1].writes[0];
+  pc_remove_step(program, step + 1);
+}
+
+bool pc_replaces_dropped(const pc_program *program, const pc_step *step) {
+  return !step[-1].reads[WEIGHT].field &&
+         (program->masking.keep_holes || !program->masking.drop_nan);
 }
 
 bool pc_only_stores(pc_program *program, const pc_step *step) {

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian packages that ParaConv needs, and a function that installs the missing ones.
 
-CORE_PACKAGES=(build-essential cmake ninja-build pkg-config libkissfft-dev)
+CORE_PACKAGES=(build-essential cmake ninja-build pkg-config python3-pip)
 
 # paraview-dev does not depend on what its own CMake files look for.
 PARAVIEW_PACKAGES=(

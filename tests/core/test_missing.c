@@ -122,9 +122,70 @@ TEST_CASES(missing, negative_weights_give_nan_beside_holes_and_blanks, 24) {
   check_anyhow(p);
 }
 
-TEST_CASES(missing, renormalised_kernels_never_use_fft, 4) {
-  problem *p = random_problem(FFT_SIZED, number + 4);
+static void check_through_fft(const problem *p) {
+  setup how = random_setup(p);
+  how.no_report = false;
+  const paraconv_report report = check_problem(p, &how).report;
+  CHECK_THAT(report.used_fft || strstr(report.notes, "without an FFT"), "no FFT. %s", report.notes);
+}
+
+TEST_CASES(missing, masks_go_through_an_fft, 40) {
+  problem *p = random_kernel(FFT_SIZED, (int[]){7, 3, 5, 6}[number / 2 % 4], number);
   make_weights_positive(p);
-  add_holes(p);
-  CHECK(!check_problem(p, NULL).report.used_fft);
+  p->plan.components = random_int(1, 3);
+  random_grid(p, false);
+  random_values(p);
+  p->residual = one_in(3);
+  void (*const add[])(problem *) = {add_holes, add_blanks, add_weight, add_renormalize,
+                                    add_random_masks};
+  add[number / 8](p);
+  if (p->plan.missing == PARACONV_PROPAGATE && one_in(3))
+    sprinkle(p, one_in(3) ? INFINITY : NAN);
+  check_through_fft(p);
+}
+
+/* A disc or a ball, or a bell whose rim is too faint to tell from a transform's noise, on a field
+ * several times as wide. Values lie near their largest, where the error is greatest. */
+static problem *wide_problem(int64_t number) {
+  const bool flat = number / 2 % 2;
+  const int64_t taps = !flat ? 11 : number / 8 % 2 ? 51 : 33;
+  problem *p = flat ? new_problem(150, 110, 1) : new_problem(70, 30, 28);
+  p->plan.input_type = number % 2 ? PARACONV_FLOAT64 : PARACONV_FLOAT32;
+  const paraconv_box box = box_of(taps, taps, flat ? 1 : taps);
+  double *weights = SCRATCH(double, volume_of(box));
+  FOR_EACH_SAMPLE(at, box) {
+    double square = 0;
+    for (int axis = 0; axis < 3; axis++)
+      square += pow((double)(2 * at[axis] + 1 - box.end[axis]) / (double)taps, 2);
+    weights[index_in(box, at)] = number / 4 % 2 ? exp(-14 * sqrt(square)) : square <= 1;
+  }
+  p->kernel.shape = PARACONV_CUSTOM;
+  p->kernel.weights = (paraconv_weights){weights, {taps, taps, flat ? 1 : taps}, 3};
+  p->kernel.normalize = 1;
+  p->input = SCRATCH(double, value_count(p));
+  for (int64_t i = 0; i < value_count(p); i++)
+    p->input[i] = (float)random_real(0.9, 1);
+  return p;
+}
+
+TEST_CASES(missing, an_fft_keeps_the_bound_on_islands_and_nan_far_from_them, 32) {
+  problem *p = wide_problem(number);
+  p->plan.missing = number < 16 ? PARACONV_FILL : PARACONV_IGNORE;
+  FOR_EACH_SAMPLE(at, p->plan.domain) {
+    if (at[0] + at[1] > size_of(p->plan.domain, 0) / 2 && !one_in(4000))
+      p->input[index_in(p->plan.domain, at)] = NAN;
+  }
+  check_through_fft(p);
+}
+
+TEST_CASES(missing, an_fft_keeps_the_bound_under_weights_of_any_range, 16) {
+  problem *p = wide_problem(number);
+  add_weight(p);
+  p->plan.weight_type = PARACONV_FLOAT64;
+  const double decades = one_in(2) ? 4 : 30, width = (double)size_of(p->plan.domain, 0);
+  FOR_EACH_SAMPLE(at, p->plan.domain) {
+    const double along = (double)at[0] / width;
+    p->weight[index_in(p->plan.domain, at)] = along < 0.7 ? pow(10, -decades * along) : 0;
+  }
+  check_through_fft(p);
 }

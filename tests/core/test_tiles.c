@@ -49,10 +49,14 @@ TEST_CASES(tiles, any_memory_limit_gives_the_same_bits, 84) {
 }
 
 TEST_CASES(tiles, tiled_fft_keeps_the_bound, 6) {
-  problem *p = random_kernel(FFT_SIZED, 7, 2 * number); /* in float, which the CPU transforms */
+  problem *p = random_kernel(FFT_SIZED, 7, number);
   p->plan.domain = box_of(70, 48, 40);
   p->plan.components = 1;
   random_values(p);
+  if (number >= 4) {
+    make_weights_positive(p);
+    add_holes(p);
+  }
   setup how = {.threads = 2};
   const int64_t least = least_memory_limit(p, &how);
   how.context = new_context(back_end(), 0);
@@ -60,8 +64,7 @@ TEST_CASES(tiles, tiled_fft_keeps_the_bound, 6) {
   how.context = NULL;
   const paraconv_report report = check_problem(p, &how).report;
   CHECK(report.memory_used <= how.memory_limit && report.tiles > 1);
-  CHECK_THAT(report.used_fft || strstr(report.notes, "without KissFFT"), "no FFT. %s",
-             report.notes);
+  CHECK_THAT(report.used_fft || strstr(report.notes, "without an FFT"), "no FFT. %s", report.notes);
 }
 
 TEST(tiles, a_field_larger_than_the_budget_gives_the_untiled_bits) {

@@ -61,13 +61,15 @@ TEST(method, maps_fuse_into_the_filter_where_its_kernel_does_their_work) {
   check_steps((paraconv_plan_options){.operation_name = "variance"}, "variance", "CM");
 }
 
-TEST(method, only_large_plain_dense_kernels_want_the_fft) {
+TEST(method, only_large_dense_filters_want_the_fft) {
   const paraconv_kernel_options small = {.shape = PARACONV_SPHERE, .width = {7, 7, 7}};
   const paraconv_kernel_options large = {.shape = PARACONV_SPHERE, .width = {31, 31, 31}};
   const paraconv_box domain = {{0}, {99, 99, 99}};
   CHECK(wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain})));
   CHECK(!wants_fft(plan_of(small, (paraconv_plan_options){.domain = domain})));
-  CHECK(!wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .weighted = 1})));
+  CHECK(wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .weighted = 1})));
+  CHECK(!wants_fft(
+      plan_of(large, (paraconv_plan_options){.domain = domain, .operation_name = "variance"})));
   CHECK(!wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .direct_only = 1})));
 }
 

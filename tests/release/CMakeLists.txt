@@ -32,7 +32,7 @@ target_link_libraries(release_tests PRIVATE $<TARGET_FILE:paraconv> Threads::Thr
 add_dependencies(release_tests paraconv)
 set_target_properties(release_tests PROPERTIES BUILD_RPATH $<TARGET_FILE_DIR:paraconv>)
 foreach(call IN ITEMS paraconv_context_create paraconv_context_configure paraconv_execute buffer_take
-                      run_case try_problem run_problem least_memory_limit)
+                      register_test run_case try_problem run_problem least_memory_limit)
   target_link_options(release_tests PRIVATE LINKER:--wrap=${call})
 endforeach()
 if(PARACONV_HAS_CUDA)

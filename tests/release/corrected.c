@@ -5,6 +5,7 @@
 #include <setjmp.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names.
+__typeof__(register_test) __real_register_test;
 __typeof__(run_case) __real_run_case;
 __typeof__(try_problem) __real_try_problem;
 __typeof__(run_problem) __real_run_problem;
@@ -16,6 +17,14 @@ static _Thread_local struct {
   jmp_buf end;
 } current;
 
+static void (*forbids_masked_fft)(int64_t number);
+
+void __wrap_register_test(test *added) {
+  if (strcmp(added->name, "missing.renormalised_kernels_never_use_fft") == 0)
+    forbids_masked_fft = added->body;
+  __real_register_test(added);
+}
+
 static bool is_below_two_samples(const problem *p, int axis) {
   const double width = p->kernel.width[axis];
   bool below = false;
@@ -26,6 +35,8 @@ static bool is_below_two_samples(const problem *p, int axis) {
 }
 
 static const char *correction_of(const problem *p) {
+  if (current.body == forbids_masked_fft)
+    return "masks now go through an FFT, and outputs of little weight are summed again directly";
   for (int axis = 0; axis < 3; axis++) {
     const int order = p->kernel.derivative_order[axis];
     if (p->kernel.shape == PARACONV_GAUSSIAN && is_flat(p, axis) && (order == 1 || order == 2))
@@ -36,9 +47,13 @@ static const char *correction_of(const problem *p) {
   return NULL;
 }
 
-_Thread_local bool is_low_pass_ratio; /* for hashes.c */
+_Thread_local bool is_low_pass_ratio, is_cpu_fft; /* for hashes.c */
 
 static void exempt(const problem *p) {
+  /* By the problem, since the release summed some of these directly. One line is never dense. */
+  const int64_t *size = p->kernel.weights.size, weights = size[0] * size[1] * size[2];
+  is_cpu_fft = !on_gpu() && p->kernel.shape == PARACONV_CUSTOM && !p->plan.direct_only &&
+               weights >= 1000 && weights > max_of(size[0], max_of(size[1], size[2]));
   is_low_pass_ratio = p->kernel.shape == PARACONV_LOW_PASS &&
                       (p->plan.missing != PARACONV_PROPAGATE || p->weight || p->blank);
   const char *reason = correction_of(p);

@@ -7,7 +7,7 @@ __typeof__(paraconv_context_configure) __real_paraconv_context_configure;
 __typeof__(paraconv_execute) __real_paraconv_execute;
 __typeof__(buffer_take) __real_buffer_take;
 
-extern _Thread_local bool is_low_pass_ratio;
+extern _Thread_local bool is_low_pass_ratio, is_cpu_fft;
 
 /* Of the last job on this thread; NULL if it failed. */
 static _Thread_local const char *kind;
@@ -40,6 +40,7 @@ paraconv_status __wrap_paraconv_execute(paraconv_context *context, const paracon
   kind = status != PARACONV_OK        ? NULL
          : job->stress.data           ? "stress"
          : is_low_pass_ratio          ? "low_pass_ratio"
+         : is_cpu_fft                 ? "cpu_fft"
          : report && report->used_fft ? "fft"
                                       : "direct";
   if (kind && report && report->device[0])

@@ -17,6 +17,8 @@ SKIPPED = 77
 CHANGED = {
     "stress": "Subfilter stress is summed as centred moments, which do not cancel.",
     "low_pass_ratio": "It is NaN where its weights have cancelled.",
+    "cpu_fft": "The CPU's FFT is ducc0's, and serves double too.",
+    "missing.renormalised_kernels_never_use_fft direct": "Masks go through an FFT.",
 }
 
 # Devices that round alike.
