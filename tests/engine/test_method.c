@@ -8,13 +8,13 @@ TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 11) {
     double taps[3];
     int64_t size[3];
     paraconv_type type;
-    const char *passes; /* Fused, Passes or General, each with its axes as bits */
+    const char *passes; /* Fused, Passes, General or Wide, each with its axes as bits */
   } ALL[] = {
       {{17, 17, 17}, {99, 99, 99}, PARACONV_FLOAT32, "F7"},
       {{19, 3, 3}, {99, 99, 99}, PARACONV_FLOAT32, "P3P4"},
       {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT32, "P3P4"},
       {{49, 49, 49}, {99, 99, 99}, PARACONV_FLOAT64, "P3P4"},
-      {{129, 131, 3}, {99, 99, 99}, PARACONV_FLOAT32, "P1G2P4"},
+      {{129, 131, 3}, {99, 99, 99}, PARACONV_FLOAT32, "W1W2P4"},
       {{19, 1, 21}, {99, 99, 99}, PARACONV_FLOAT32, "P5"},
       {{9, 9, 1}, {99, 99, 99}, PARACONV_FLOAT32, "P3"},
       {{9, 9, 9}, {99, 1, 99}, PARACONV_FLOAT32, "P3"},
@@ -32,7 +32,7 @@ TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 11) {
   const pc_method method = program.steps[0].method;
   char found[8] = "", *next = found;
   for (int pass = 0; pass < method.passes; pass++) {
-    *next++ = "FPDG"[method.pass[pass].algorithm];
+    *next++ = "FPDG-W"[method.pass[pass].algorithm];
     *next++ = (char)('0' + method.pass[pass].axes);
   }
   CHECK_THAT(strcmp(found, ALL[number].passes) == 0, "passes %s", found);
@@ -72,13 +72,15 @@ TEST_CASES(method, passes_mask_and_store_unless_a_wall_meets_the_outside, 2) {
   CHECK(program.step_count == (number ? 4 : 1));
 }
 
-TEST(method, only_large_plain_dense_kernels_want_the_fft) {
+TEST(method, only_large_dense_filters_want_the_fft) {
   const paraconv_kernel_options small = {.shape = PARACONV_SPHERE, .width = {7, 7, 7}};
   const paraconv_kernel_options large = {.shape = PARACONV_SPHERE, .width = {31, 31, 31}};
   const paraconv_box domain = {{0}, {99, 99, 99}};
   CHECK(wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain})));
   CHECK(!wants_fft(plan_of(small, (paraconv_plan_options){.domain = domain})));
-  CHECK(!wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .weighted = 1})));
+  CHECK(wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .weighted = 1})));
+  CHECK(!wants_fft(
+      plan_of(large, (paraconv_plan_options){.domain = domain, .operation_name = "variance"})));
   CHECK(!wants_fft(plan_of(large, (paraconv_plan_options){.domain = domain, .direct_only = 1})));
 }
 
