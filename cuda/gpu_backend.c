@@ -149,13 +149,14 @@ static paraconv_status join(pc_backend *backend, paraconv_error *error) {
 
 static pc_tile_shape tile_shape(const pc_backend *backend, bool resident, int64_t bytes) {
   if (resident)
-    return (pc_tile_shape){1, RESIDENT_BYTES, {120, 16, 0}, {64, 32, 1}};
+    return (pc_tile_shape){1, RESIDENT_BYTES, {120, 16, 0}, {64, 32, 1}, 0};
   /* Long rows keep the host's copies fast. */
   return (pc_tile_shape){
       (int)pc_min(PC_GPU_LANES, pc_pool_size(backend->pool)),
       pc_min(pc_max(bytes / STREAMED_TILES, LEAST_STREAMED_BYTES), MOST_STREAMED_BYTES),
       {120, 4, 0},
-      {64, 32, 1}};
+      {64, 32, 1},
+      0};
 }
 
 /* Failures are ignored here: a lost device takes its streams and its memory with it. */

@@ -24,6 +24,7 @@ typedef struct pc_tile_shape {
   int64_t bytes;       /* of one lane */
   int64_t cut_cost[3]; /* what a cut across each axis costs beyond its halo, in samples */
   int64_t multiple[3];
+  int64_t values; /* of a tile, even if it needs no buffers; or 0 */
 } pc_tile_shape;
 
 typedef struct pc_share {

@@ -36,6 +36,7 @@ typedef struct pc_taps {
   const void *host_weights; /* the same values */
   int32_t count;
   bool varying; /* `weights` are rows of spans and taps (see stencil.h), from output 0 */
+  double sum;   /* of a line: what it scales the boundary value by */
 } pc_taps;
 
 /* out[i] = sum of weight k times in[i + k], for each component. */
@@ -62,6 +63,9 @@ typedef struct pc_convolution {
   double kernel_sum;
   bool first, last;  /* of a term's passes: these read the input, and write the result */
   double valid_wall; /* a valid sample of the padding, as the passes before have scaled it */
+
+  const pc_marks *survey; /* if set, the pass scans what it reads, for `survey_flags` */
+  int survey_flags;
 
   int32_t warps_per_block; /* general */
   paraconv_storage weights_storage, input_storage;

@@ -40,8 +40,9 @@ paraconv_view pc_tile_planes(const pc_tile *tile, int64_t offset, paraconv_type 
 pc_taps pc_tile_taps(const pc_tile *tile, const pc_weights *weights, int64_t offset,
                      int32_t count) {
   const int64_t bytes = weights->offset + offset * paraconv_type_size(weights->type);
-  return (pc_taps){tile->run->memory + bytes, tile->run->job->plan->constants.bytes + bytes, count,
-                   false};
+  return (pc_taps){.weights = tile->run->memory + bytes,
+                   .host_weights = tile->run->job->plan->constants.bytes + bytes,
+                   .count = count};
 }
 
 pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_line *line, int axis,
@@ -50,6 +51,7 @@ pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_li
   const int64_t row = line->varying ? map->start + 1 : 0;
   pc_taps taps = pc_tile_taps(tile, weights, line->offset + row * (PC_SPAN + count), count);
   taps.varying = line->varying;
+  taps.sum = line->sum;
   map->start -= weights->stencil.below[axis];
   return taps;
 }
@@ -113,9 +115,9 @@ paraconv_status pc_tile_run(pc_tile *tile, const paraconv_box *box, paraconv_err
   for (pc_id id = 1; id < program->field_count; id++)
     if (!pc_box_empty(&tile->regions.field[id]))
       PC_TRY(open_field(tile, id, error));
-  if (tile->run->surveys)
-    PC_TRY(pc_tile_scan(tile, program->surveyed, &program->masking.marks,
-                        PC_FOUND_MARKER | (program->nan_spreads ? PC_FOUND_NAN : 0), error));
+  if (tile->run->surveys && !program->steps[0].method.surveys)
+    PC_TRY(pc_tile_scan(tile, program->surveyed, &program->masking.marks, pc_survey_flags(program),
+                        error));
   PC_EACH_STEP(program) { PC_TRY(run_step(tile, step, error)); }
   PC_EACH_FIELD(program, PC_OUTPUT) {
     if (!job->outputs[id].data || job->outputs[id].memory == table->memory)

@@ -49,6 +49,10 @@ pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_li
 paraconv_status pc_tile_scan(pc_tile *tile, pc_id field, const pc_marks *marks, int wanted,
                              paraconv_error *error);
 
+static inline int pc_survey_flags(const pc_program *program) {
+  return PC_FOUND_MARKER | (program->nan_spreads ? PC_FOUND_NAN : 0);
+}
+
 /* Waits for the lane, and moves its findings to the tile. */
 paraconv_status pc_tile_take_findings(pc_tile *tile, paraconv_error *error);
 

@@ -64,6 +64,10 @@ static paraconv_status run_term(filtering work, const pc_line lines[3], bool acc
     convolution.first = pass == 0;
     convolution.last = last;
     convolution.valid_wall = valid_wall;
+    if (run->surveys && method->surveys && pass == 0 && !accumulate) {
+      convolution.survey = &run->program->masking.marks;
+      convolution.survey_flags = pc_survey_flags(run->program);
+    }
     for (int axis = 0; axis < 3; axis++)
       if (method->pass[pass].axes >> axis & 1) {
         convolution.taps[axis] =

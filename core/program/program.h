@@ -67,7 +67,8 @@ typedef struct pc_method {
   pc_algorithm direct; /* FFT: for tiles with infinite values */
   int passes;          /* FFT: those that put NaN back */
   pc_pass pass[3];
-  bool masks; /* the filter renormalises over the valid samples by itself */
+  bool masks;   /* the filter renormalises over the valid samples by itself */
+  bool surveys; /* a program's first step: it scans the input for the report as it reads it */
 } pc_method;
 
 typedef enum pc_step_kind {
