@@ -11,6 +11,10 @@
 /* A tile of this size stays in the caches from one pass to the next. */
 enum { TILE_BYTES = 4 << 20, HUGE_PAGE = 2 << 20 };
 
+/* A march needs no buffers. Its tiles are as large as still lets progress and a cancel be prompt.
+ */
+enum { TILE_VALUES = 4 << 20 };
+
 /* Taps in one thread's chunk of rows: about 30 microseconds, well above the cost of sharing. */
 enum { CHUNK = 1 << 19, SAMPLE_COST = 8 };
 
@@ -57,6 +61,7 @@ paraconv_status pc_cpu_for_segments(pc_lane *lane, const int64_t size[3], int64_
 }
 
 static void destroy(pc_backend *backend) {
+  pc_cpu_trim_rings((pc_cpu *)backend, 0);
   free(((pc_cpu *)backend)->fft);
   free(backend);
 }
@@ -75,11 +80,12 @@ static paraconv_status join(pc_backend *backend, paraconv_error *error) {
 
 static paraconv_status end(pc_backend *backend, bool wait, paraconv_error *error) {
   (void)wait;
+  pc_cpu_trim_rings((pc_cpu *)backend, PC_RING_BYTES * 2);
   return join(backend, error);
 }
 
 static paraconv_status fork_lanes(pc_backend *backend, int lanes, paraconv_error *error) {
-  (void)lanes;
+  ((pc_cpu *)backend)->lanes = lanes;
   return join(backend, error);
 }
 
@@ -111,7 +117,8 @@ static paraconv_status release(pc_backend *backend, void *memory, paraconv_error
 
 static pc_tile_shape tile_shape(const pc_backend *backend, bool resident, int64_t bytes) {
   (void)resident, (void)bytes;
-  return (pc_tile_shape){pc_pool_size(backend->pool), TILE_BYTES, {120, 0, 0}, {16, 1, 1}};
+  return (pc_tile_shape){
+      pc_pool_size(backend->pool), TILE_BYTES, {120, 0, 0}, {16, 1, 1}, TILE_VALUES};
 }
 
 static paraconv_status copy(pc_lane *lane, const paraconv_view *from, const paraconv_view *to,
@@ -154,10 +161,11 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_HOST,
                                        .take_findings = take_findings};
 
 paraconv_status pc_cpu_create(pc_pool *pool, pc_backend **backend, paraconv_error *error) {
-  pc_cpu *cpu = calloc(1, sizeof *cpu);
+  pc_cpu *cpu = calloc(1, sizeof *cpu + (size_t)pc_pool_size(pool) * sizeof *cpu->rings);
   if (!cpu)
     return PC_NO_MEMORY(error, "the CPU back end");
   cpu->base = (pc_backend){.table = &TABLE, .gpu = -1, .pool = pool};
+  cpu->workers = pc_pool_size(pool);
   pc_row_sums usable[PC_INSTRUCTION_SETS];
   pc_usable_row_sums(usable);
   cpu->sums = usable[0];

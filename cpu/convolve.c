@@ -17,6 +17,8 @@ paraconv_status pc_cpu_convolve(pc_lane *lane, const pc_convolution *convolution
                                 paraconv_error *error) {
   if (convolution->algorithm == PC_FFT)
     return pc_cpu_fft(lane, convolution, error);
+  if (convolution->algorithm == PC_FUSED)
+    return pc_cpu_march(lane, convolution, error);
   const pc_taps *taps = convolution->taps;
   const int64_t cost =
       (int64_t)taps[0].count * taps[1].count * taps[2].count * convolution->components;

@@ -135,29 +135,22 @@ static void TYPED(dense)(const pc_cpu *cpu, const pc_convolution *job, pc_segmen
   }
 }
 
-PC_VECTORISED static void TYPED(double_sums)(REAL *sums, int64_t length) {
-  const REAL most = (REAL)pc_largest(sizeof(REAL) == 4 ? PARACONV_FLOAT32 : PARACONV_FLOAT64);
-  for (int64_t i = 0; i < length; i++)
-    sums[i] = PC_SATURATE(2 * sums[i], sums[i], most);
-}
-
 static int TYPED(convolve_segment)(const pc_cpu *cpu, const void *argument, pc_segment at) {
   const pc_convolution *job = argument;
-  const int64_t stride = job->out.stride[0];
-  const bool straight = stride == 1 && !job->accumulate;
-  REAL sums[PC_SEGMENT];
+  const bool straight = job->out.stride[0] == 1 && job->out.type == job->type && !job->accumulate &&
+                        !job->residual.data && job->gain == 1;
+  _Alignas(PC_LINE_BYTES) REAL sums[PC_SEGMENT];
+  int flags = 0;
   for (int c = 0; c < job->components; c++) {
-    REAL *out = (REAL *)job->out.data + pc_offset(&job->out, at.x, at.y, at.z) +
-                c * job->out.component_stride;
-    (job->dense             ? TYPED(dense)
-     : job->taps[0].weights ? TYPED(along_x)
-                            : TYPED(across_rows))(cpu, job, at, c, straight ? out : sums);
-    if (job->gain != 1)
-      TYPED(double_sums)(straight ? out : sums, at.length);
-    for (int64_t i = 0; !straight && i < at.length; i++)
-      out[i * stride] = job->accumulate ? out[i * stride] + sums[i] : sums[i];
+    const int64_t offset = pc_offset(&job->out, at.x, at.y, at.z) + c * job->out.component_stride;
+    (job->dense ? TYPED(dense)
+     : job->taps[0].weights
+         ? TYPED(along_x)
+         : TYPED(across_rows))(cpu, job, at, c, straight ? (REAL *)job->out.data + offset : sums);
+    if (!straight)
+      flags |= TYPED(pc_cpu_finish)(cpu, job, &(const pc_target){at, c, 1, false}, sums, NULL);
   }
-  return 0;
+  return flags;
 }
 
 #undef REAL

@@ -4,14 +4,36 @@
 
 #include "engine/backend.h"
 
-/* out[i] = bias + the sum over k of weights[k] rows[k][i]. An output's bits do not depend on where
- * in the row it lies. */
+/* Rows that `across` makes at once, and the widest vector, which is also a cache line. */
+enum { PC_GROUP = 4, PC_LINE_BYTES = 64 };
+
+/* Memory that a loop asks for as it goes, so that it arrives behind the arithmetic. */
+typedef struct pc_ahead {
+  const char *next, *end;
+} pc_ahead;
+
+/* The inner loops for the type T. All sums add their taps in the same order, so an output's bits
+ * depend neither on the loop nor on where in the row it lies.
+ *   in:     out[i] = bias + the sum over k of weights[k] rows[k][i].
+ *   along:  out[i] = the sum of weights[k] line[i + k step].
+ *   across: out[r pitch + i] = the sum of weights[k] rows[r + k][first + i], for r < PC_GROUP.
+ *   read:   as pc_cpu_convert, but with wider vectors for small integers.
+ *   write:  as pc_write does, along x from `offset`. `streams` takes the values past the caches.
+ * `along` and `across` work on whole cache lines, and so past the end of their rows. */
+#define PC_ROW_LOOPS(T) \
+  void (*in_##T)(T * out, int64_t length, const T *const *rows, const T *weights, int count, \
+                 T bias); \
+  void (*along_##T)(T * out, int64_t length, const T *line, int64_t step, const T *weights, \
+                    int count, pc_ahead *ahead); \
+  void (*across_##T)(T * out, int64_t pitch, int64_t length, const T *const *rows, int64_t first, \
+                     const T *weights, int count); \
+  void (*read_##T)(const pc_array *from, int64_t offset, int64_t length, T *out); \
+  int (*write_##T)(const pc_array *to, int64_t offset, int64_t length, const T *row, bool streams)
+
 typedef struct pc_row_sums {
   const char *instructions;
-  void (*in_float)(float *out, int64_t length, const float *const *rows, const float *weights,
-                   int count, float bias);
-  void (*in_double)(double *out, int64_t length, const double *const *rows, const double *weights,
-                    int count, double bias);
+  PC_ROW_LOOPS(float);
+  PC_ROW_LOOPS(double);
 } pc_row_sums;
 
 enum { PC_INSTRUCTION_SETS = 3 };
@@ -19,10 +41,19 @@ enum { PC_INSTRUCTION_SETS = 3 };
 /* Those that this processor runs, widest first. Returns how many. */
 int pc_usable_row_sums(pc_row_sums sums[PC_INSTRUCTION_SETS]);
 
+/* A thread's memory for the march. */
+typedef struct pc_rings {
+  void *memory;
+  int64_t bytes;
+} pc_rings;
+
 typedef struct pc_cpu {
   pc_backend base;
   pc_row_sums sums;
   void *fft; /* the transforms' tables: one allocation */
+  int lanes; /* of the job */
+  int workers;
+  pc_rings rings[]; /* by worker */
 } pc_cpu;
 
 /* Rows are worked on in segments of at most this many samples, which bounds buffers on the stack.
@@ -51,6 +82,72 @@ void pc_cpu_convert_double(const pc_array *array, int64_t offset, int64_t length
 /* A segment of one component of the padded field. */
 void pc_cpu_read_float(const pc_sampler *sampler, pc_segment segment, int component, float *out);
 void pc_cpu_read_double(const pc_sampler *sampler, pc_segment segment, int component, double *out);
+
+/* paraconv_type_size, without a call for each row. */
+PC_INLINE int64_t pc_size_of(paraconv_type type) {
+#define PC_SIZE_ENTRY(name, T) [name] = sizeof(T),
+  static const uint8_t sizes[] = {PC_EACH_TYPE(PC_SIZE_ENTRY)};
+#undef PC_SIZE_ENTRY
+  return sizes[type];
+}
+
+/* A real's bits. Compilers make good vector code of the least and greatest of integers only. */
+PC_INLINE int32_t pc_float_bits(float value) {
+  return (union {
+           float real;
+           int32_t bits;
+         }){value}
+      .bits;
+}
+PC_INLINE int64_t pc_double_bits(double value) {
+  return (union {
+           double real;
+           int64_t bits;
+         }){value}
+      .bits;
+}
+#define PC_BITS(value) _Generic(value, float : pc_float_bits, double : pc_double_bits)(value)
+
+/* The test of pc_unmarked, in any type that holds the marks. */
+#define PC_IS_VALID(value, marker, tolerance, least, most) \
+  ((_Generic(value, float \
+             : fabsf, double \
+             : fabs)((value) - (marker)) > (tolerance)) & \
+   ((value) >= (least)) & ((value) <= (most)))
+
+/* As pc_cpu_scan, of values in a row. Returns the flags. */
+int pc_cpu_scan_row_float(const float *row, int64_t length, const pc_marks *marks, int wanted,
+                          pc_findings *found);
+int pc_cpu_scan_row_double(const double *row, int64_t length, const pc_marks *marks, int wanted,
+                           pc_findings *found);
+
+/* Where a row of sums goes: `at` counts samples, each with `width` interleaved components from
+ * `component` on. */
+typedef struct pc_target {
+  pc_segment at;
+  int component, width;
+  bool streams;
+} pc_target;
+
+/* Makes a pass's output and residual of at most PC_SEGMENT `sums`, which it overwrites. `valid` has
+ * their sums of validity, under a mask. Returns the flags. */
+int pc_cpu_finish_float(const pc_cpu *cpu, const pc_convolution *job, const pc_target *target,
+                        float *sums, const float *valid);
+int pc_cpu_finish_double(const pc_cpu *cpu, const pc_convolution *job, const pc_target *target,
+                         double *sums, const double *valid);
+
+/* The most taps along an axis of a march. */
+enum { PC_MARCH_MOST_TAPS = 129 };
+
+/* What a march's ring of planes keeps to, unless its taps are long. On cores with 2 MiB of L2
+ * cache, half of it was a fifth slower. */
+enum { PC_RING_BYTES = 1 << 20 };
+
+/* Frees the rings that are larger than `bytes`. */
+void pc_cpu_trim_rings(pc_cpu *cpu, int64_t bytes);
+
+paraconv_status pc_cpu_march(pc_lane *lane, const pc_convolution *convolution,
+                             paraconv_error *error);
 
 void pc_cpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft);
 paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, const pc_marks *marks,

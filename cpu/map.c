@@ -113,31 +113,6 @@ static bool is_constant(const pc_reader *reader) {
   return !reader->from.array.data && (reader->reading != PC_ABSENT || reader->inside);
 }
 
-#define WRITE_ROW(T) \
-  do { \
-    T *values = (T *)to->data + offset; \
-    if (stride == 1) \
-      for (int64_t i = 0; i < length; i++) \
-        values[i] = (T)row[i]; \
-    else \
-      for (int64_t i = 0; i < length; i++) \
-        values[i * stride] = (T)row[i]; \
-  } while (0)
-
-PC_VECTORISED static int write_row(const pc_array *to, int64_t offset, int64_t length,
-                                   const double *restrict row) {
-  const int64_t stride = to->stride[0];
-  int flags = 0;
-  if (to->type == PARACONV_FLOAT32)
-    WRITE_ROW(float);
-  else if (to->type == PARACONV_FLOAT64)
-    WRITE_ROW(double);
-  else
-    for (int64_t i = 0; i < length; i++)
-      flags |= pc_write(to, offset + i * stride, 0, row[i]);
-  return flags;
-}
-
 static int count_rows(const int *widths, int operands) {
   int rows = 0;
   for (int i = 0; i < operands; i++)
@@ -145,8 +120,8 @@ static int count_rows(const int *widths, int operands) {
   return rows;
 }
 
-static int map_rows(const pc_map_call *call, int group, pc_segment at, double (*in)[PC_ROW],
-                    double (*out)[PC_ROW]) {
+static int map_rows(const pc_cpu *cpu, const pc_map_call *call, int group, pc_segment at,
+                    double (*in)[PC_ROW], double (*out)[PC_ROW]) {
   const pc_map *map = call->map;
   for (int i = 0, row = 0; i < PC_MOST_READS && map->reads[i]; row += map->reads[i++])
     if (!is_constant(&call->reads[i]))
@@ -156,13 +131,13 @@ static int map_rows(const pc_map_call *call, int group, pc_segment at, double (*
     const pc_array *to = &call->writes[i].to;
     const int64_t offset = pc_offset(to, at.x, at.y, at.z) + group * call->writes[i].group_stride;
     for (int c = 0; c < map->writes[i] && to->data; c++)
-      flags |= write_row(to, offset + c * to->component_stride, at.length, out[c]);
+      flags |=
+          cpu->sums.write_double(to, offset + c * to->component_stride, at.length, out[c], false);
   }
   return flags;
 }
 
 static int map_segment(const pc_cpu *cpu, const void *argument, pc_segment segment) {
-  (void)cpu;
   const pc_map_call *call = argument;
   const pc_map *map = call->map;
   const int reads = count_rows(map->reads, PC_MOST_READS);
@@ -175,7 +150,7 @@ static int map_segment(const pc_cpu *cpu, const void *argument, pc_segment segme
   for (int64_t x = 0; x < segment.length; x += PC_ROW)
     for (int group = 0; group < call->groups; group++)
       flags |= map_rows(
-          call, group,
+          cpu, call, group,
           (pc_segment){segment.x + x, segment.y, segment.z, pc_min(PC_ROW, segment.length - x)},
           rows, rows + reads);
   return flags;

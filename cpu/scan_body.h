@@ -74,6 +74,13 @@ PC_VECTORISED static int TYPED(scan_segment)(const pc_cpu *cpu, const void *argu
   return flags & job->wanted;
 }
 
+int TYPED(pc_cpu_scan_row)(const REAL *row, int64_t length, const pc_marks *marks, int wanted,
+                           pc_findings *found) {
+  const paraconv_type type = sizeof(REAL) == 4 ? PARACONV_FLOAT32 : PARACONV_FLOAT64;
+  const scan job = {{(void *)row, type, {1}, 0}, 1, *marks, wanted, found};
+  return TYPED(scan_segment)(NULL, &job, (pc_segment){.length = length});
+}
+
 #undef REAL
 #undef BITS
 #undef TYPED

@@ -155,6 +155,13 @@ static double cut(const planner *state, int64_t size[3]) {
   return best;
 }
 
+/* What a back end holds by itself for such a tile shrinks with it, so the budget counts here too.
+ */
+static bool has_few_values(const planner *state, const int64_t size[3], int64_t budget) {
+  const int64_t most = pc_min(state->tile_shape.values, budget / (int64_t)sizeof(float));
+  return !state->tile_shape.values || size[0] * size[1] * size[2] * state->most_components <= most;
+}
+
 static bool fit(const planner *state, int lanes, int64_t budget, pc_tile_plan *tiles) {
   int64_t size[3];
   for (int axis = 0; axis < 3; axis++)
@@ -162,7 +169,8 @@ static bool fit(const planner *state, int lanes, int64_t budget, pc_tile_plan *t
   for (;;) {
     *tiles = lay_out(state, size, lanes);
     const bool fits = tiles->bytes <= budget && addressable(state, size);
-    if (fits && tiles->layout.bytes <= state->tile_shape.bytes)
+    if (fits && tiles->layout.bytes <= state->tile_shape.bytes &&
+        has_few_values(state, size, budget / lanes))
       return true;
     const double worth = cut(state, size);
     if (worth == 0 || (fits && worth < LENGTH_PER_HALO))
