@@ -73,6 +73,7 @@ class Filter:
     weights: Any = None
     boundary: str = "Reflect"
     options: dict[str, int] = field(default_factory=dict)
+    truncate: float = 0  # the library's default
 
 
 def view_of(array: Any) -> pc.View:
@@ -88,7 +89,7 @@ def view_of(array: Any) -> pc.View:
 
 def make_kernel(stack: ExitStack, spec: Filter) -> c_void_p:
     options = pc.KernelOptions(
-        sizeof(pc.KernelOptions), spec.shape, sigma=spec.size, width=spec.size
+        sizeof(pc.KernelOptions), spec.shape, sigma=spec.size, width=spec.size, truncate=spec.truncate
     )
     if spec.weights is not None:
         values = np.ascontiguousarray(spec.weights, dtype=np.float64)
@@ -107,6 +108,7 @@ class Run:
         outputs: dict[str, Any],
         device: int = GPU,
         memory_limit: int = 0,
+        threads: int = 0,
     ) -> None:
         self.source = view_of(source)
         options = pc.PlanOptions(
@@ -119,7 +121,7 @@ class Run:
             **spec.options,
         )
         self.plan = pc.create(stack, "plan", make_kernel(stack, spec), byref(options))
-        settings = ContextOptions(sizeof(ContextOptions), device, memory_limit=memory_limit)
+        settings = ContextOptions(sizeof(ContextOptions), device, threads, memory_limit)
         self.context = pc.create(stack, "context", byref(settings))
         info = PlanInfo(sizeof(PlanInfo))
         pc.call("plan_describe", self.plan, byref(info))
