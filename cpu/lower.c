@@ -12,7 +12,7 @@ static bool marches(const pc_stencil *stencil, int axis) {
 
 /* The pass along x always runs, since it is the one that converts and gathers components. A march
  * takes the axes up to the first with long or stretched taps. */
-static pc_method filter_method(const pc_stencil *stencil, bool fft) {
+static pc_method filter_method(const pc_stencil *stencil, int dimensions, bool fft) {
   pc_method method = {.algorithm = fft              ? PC_FFT
                                    : stencil->terms ? PC_PASSES
                                                     : PC_DENSE,
@@ -20,15 +20,18 @@ static pc_method filter_method(const pc_stencil *stencil, bool fft) {
   for (int axis = 0; axis < 3 && method.algorithm != PC_DENSE; axis++) {
     if (!fft && axis > 0 && !pc_stencil_filters(stencil, axis))
       continue;
-    const bool joins = method.passes == 1 && method.pass[0].algorithm == PC_FUSED;
-    if (marches(stencil, axis) && joins)
+    const bool wide = pc_is_wide(stencil, dimensions, axis), fits = !wide && marches(stencil, axis);
+    if (fits && method.passes == 1 && method.pass[0].algorithm == PC_FUSED)
       method.pass[0].axes |= 1u << axis;
     else
-      method.pass[method.passes++] =
-          (pc_pass){marches(stencil, axis) && axis == 0 ? PC_FUSED : PC_PASSES, 1u << axis};
+      method.pass[method.passes++] = (pc_pass){wide                ? PC_WIDE
+                                               : fits && axis == 0 ? PC_FUSED
+                                                                   : PC_PASSES,
+                                               1u << axis};
   }
-  if (method.passes == 1)
-    method.algorithm = method.pass[0].algorithm;
+  if (method.passes == 1 && method.pass[0].algorithm == PC_FUSED)
+    method.algorithm = PC_FUSED;
+  pc_order_passes(&method, stencil, dimensions);
   return method;
 }
 
@@ -39,10 +42,12 @@ static pc_step *fuse(pc_program *program, pc_step *step) {
   if (step->method.algorithm == PC_FUSED && weights->stencil.terms == 1 &&
       pc_is_masked_filter(program, step) && step[2].writes[0])
     step = pc_fuse_masked_filter(program, step);
-  if (pc_only_stores(program, step))
+  if (step->method.pass[step->method.passes - 1].algorithm != PC_WIDE &&
+      pc_only_stores(program, step))
     pc_fuse_store(program, step);
   step->method.surveys = step == program->steps && step->method.pass[0].algorithm == PC_FUSED &&
-                         step->reads[0].field == program->surveyed;
+                         step->reads[0].field == program->surveyed &&
+                         !weights->stencil.thinning.step;
   return step;
 }
 
@@ -52,9 +57,9 @@ void pc_cpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) 
       continue;
     const pc_stencil *stencil = &step->weights->stencil;
     const bool moments = step->kind == PC_MOMENTS_STEP;
-    step->method = moments
-                       ? pc_moments_method(stencil)
-                       : filter_method(stencil, use_fft && step == pc_fft_step_of(plan, program));
+    step->method = moments ? pc_moments_method(stencil)
+                           : filter_method(stencil, plan->lattice.dimensions,
+                                           use_fft && step == pc_fft_step_of(plan, program));
     if (moments || stencil->terms == 0)
       step = pc_stage_input(program, step, moments ? 1 : 7);
     else

@@ -52,6 +52,7 @@ pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_li
   pc_taps taps = pc_tile_taps(tile, weights, line->offset + row * (PC_SPAN + count), count);
   taps.varying = line->varying;
   taps.sum = line->sum;
+  taps.fit = line->fit;
   map->start -= weights->stencil.below[axis];
   return taps;
 }

@@ -70,6 +70,17 @@ paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_option
   return PARACONV_OK;
 }
 
+paraconv_status pc_allow_thinning(pc_builder *builder, pc_weights *weights) {
+  const int last = builder->lattice->dimensions - 1;
+  if (last < 1 || weights->type != PARACONV_FLOAT32 || weights->divides ||
+      builder->options->direct_only)
+    return PARACONV_OK;
+  pc_axis axes[3];
+  PC_TRY(pc_lattice_axes(builder->lattice, builder->options, builder->kernel->units, axes,
+                         builder->error));
+  return pc_stencil_thin(&weights->stencil, builder->kernel, &axes[last], last, builder->error);
+}
+
 paraconv_status pc_copy_weights(pc_builder *builder, const pc_weights *weights, pc_weights **copy) {
   assert(builder->constants->weight_count < PC_MOST_STENCILS);
   pc_weights *made = *copy = &builder->constants->weights[builder->constants->weight_count++];
@@ -146,10 +157,7 @@ pc_id pc_add_filter(pc_builder *builder, const pc_weights *weights, pc_id field,
 
 /* All dense weights, or the line that every back end runs first. */
 static void halve(pc_stencil *stencil, const pc_lattice *lattice) {
-  int axis = 0;
-  while (axis < 3 && !pc_stencil_filters(stencil, axis))
-    axis++;
-  axis %= 3;
+  const int axis = pc_first_axis(stencil, lattice->dimensions);
   pc_line *line = &stencil->line[0][axis];
   const int64_t count = stencil->terms ? pc_line_length(stencil, line, axis, &lattice->edge[axis])
                                        : stencil->table_size;
@@ -160,10 +168,27 @@ static void halve(pc_stencil *stencil, const pc_lattice *lattice) {
   line->sum /= 2;
 }
 
+/* Three axes leave half of the error bound to rounding. Weights make a float's sums double. */
+static paraconv_status fit_lines(pc_builder *builder, pc_weights *weights) {
+  pc_stencil *stencil = &weights->stencil;
+  const paraconv_plan_options *options = builder->options;
+  const bool in_float = weights->type == PARACONV_FLOAT32;
+  const bool coarse = in_float || (weights->divides && pc_fits_float(options->input_type) &&
+                                   pc_fits_float(pc_result_type(options)));
+  const pc_fit_request request = {in_float, coarse ? 1.5e-6 : 1.5e-14, weights->divides};
+  for (int term = 0; term < stencil->terms; term++)
+    for (int axis = 0; axis < 3; axis++)
+      if (pc_is_wide(stencil, builder->lattice->dimensions, axis))
+        PC_TRY(pc_stencil_fit(stencil, &stencil->line[term][axis], stencil->taps[axis], request,
+                              builder->error));
+  return PARACONV_OK;
+}
+
 static paraconv_status move_table(pc_builder *builder, pc_weights *weights) {
   pc_stencil *stencil = &weights->stencil;
   if (weights->halved)
     halve(stencil, builder->lattice);
+  PC_TRY(fit_lines(builder, weights));
   const bool in_float = weights->type == PARACONV_FLOAT32;
   if (stencil->terms == 0)
     PC_TRY(pc_stencil_extend(stencil, pc_stencil_most_taps(stencil), &weights->zero_taps,
