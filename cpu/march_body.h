@@ -17,6 +17,7 @@ typedef struct TYPED(strip) {
   const paraconv_box *box;
   int component;
   pc_findings *found;
+  double range[2]; /* that `found` holds */
 
   pc_array in;
   int64_t samples;     /* of an output row */
@@ -41,6 +42,28 @@ PC_VECTORISED static void TYPED(split)(const pc_masking *mask, REAL *restrict va
     valid[i] = counts ? 1 : 0;
     values[i] = counts ? values[i] : 0;
   }
+}
+
+PC_VECTORISED static int TYPED(any_beyond)(const REAL *row, int64_t length, REAL least, REAL most,
+                                           bool or_nan) {
+  __typeof__(PC_BITS(least)) any = 0;
+  for (int64_t i = 0; or_nan && i < length; i++)
+    any |= -(__typeof__(any))!((row[i] >= least) & (row[i] <= most));
+  for (int64_t i = 0; !or_nan && i < length; i++)
+    any |= -(__typeof__(any))((row[i] < least) | (row[i] > most));
+  return any != 0;
+}
+
+/* Most lines hold nothing that those before them did not, which is cheaper to see than to scan. */
+static void TYPED(survey)(TYPED(strip) * s, int64_t length) {
+  const pc_convolution *job = s->plan->job;
+  if (!pc_any_marks(job->survey) &&
+      !TYPED(any_beyond)(s->line, length, (REAL)s->range[0], (REAL)s->range[1],
+                         job->survey_flags & ~s->found->flags & PC_FOUND_NAN))
+    return;
+  s->found->flags |=
+      TYPED(pc_cpu_scan_row)(s->line, length, job->survey, job->survey_flags, s->found);
+  pc_range_found(s->found, s->range);
 }
 
 /* Applies a sample's marks to its values in the line. */
@@ -75,8 +98,7 @@ static void TYPED(read_line)(TYPED(strip) * s, int64_t offset, int marks) {
           at->twin >= 0 ? line[at->twin] : (REAL)pc_read(&s->in, offset + at->offset + c);
   }
   if (job->survey)
-    s->found->flags |=
-        TYPED(pc_cpu_scan_row)(s->line, samples * width, job->survey, job->survey_flags, s->found);
+    TYPED(survey)(s, samples * width);
   if (job->mask)
     TYPED(split)(job->mask, s->line, s->line + plan->line, samples * width);
   for (int64_t i = s->first; marks && i < s->last; i++)
@@ -185,15 +207,19 @@ static void TYPED(finish)(TYPED(strip) * s, int64_t y, int64_t z, int axis, int 
   }
 }
 
-/* The ends of those rows are not streamed, and a store that misses would hold up all after it. */
-static void TYPED(ask_for_ends)(const TYPED(strip) * s, int64_t y, int64_t z, int axis, int count) {
+/* The ends of those rows are not streamed, and a store that misses would hold up all after it.
+ * This and the next are inlined, as GCC drops a call of a function that only prefetches. */
+PC_INLINE void TYPED(ask_for_ends)(const TYPED(strip) * s, int64_t y, int64_t z, int axis,
+                                   int count) {
   const pc_convolution *job = s->plan->job;
   const int64_t *begin = s->box->begin;
   for (int i = 0; i < 1 + !!job->residual.data && s->plan->streams; i++) {
     const pc_array *to = i ? &job->residual : &job->out;
     const int64_t size = pc_size_of(to->type);
     const char *row =
-        (const char *)to->data + pc_offset(to, begin[0], begin[1] + y, begin[2] + z) * size;
+        (const char *)to->data + (pc_offset(to, begin[0], begin[1] + y, begin[2] + z) +
+                                  s->component * to->component_stride) *
+                                     size;
     for (int r = 0; r < count; r++, row += to->stride[axis] * size)
       for (int64_t end = 0; end < 2; end++) {
         const char *at = row + end * s->samples * to->stride[0] * size;
@@ -201,6 +227,22 @@ static void TYPED(ask_for_ends)(const TYPED(strip) * s, int64_t y, int64_t z, in
           __builtin_prefetch(at, 1);
       }
   }
+}
+
+/* The input at the outputs was read some planes ago, and may have left the L2 cache since. */
+PC_INLINE void TYPED(ask_for_own)(const TYPED(strip) * s, int64_t y, int64_t z, int count) {
+  const pc_convolution *job = s->plan->job;
+  const pc_array *own = &job->own;
+  if (!(job->residual.data || (job->mask && job->mask->keep_holes)) || s->in.stride[0] != 1)
+    return;
+  const int64_t *begin = s->box->begin, size = pc_size_of(own->type);
+  const char *row =
+      (const char *)own->data + (pc_offset(own, begin[0], begin[1] + y, begin[2] + z) +
+                                 s->component * own->component_stride) *
+                                    size;
+  for (int r = 0; r < count; r++, row += own->stride[2] * size)
+    for (int64_t at = 0; at < s->samples * s->plan->width * size; at += PC_LINE_BYTES)
+      __builtin_prefetch(row + at, 0, 2);
 }
 
 /* Filters a plane along x and y, into `plane` or else into the output. */
@@ -247,6 +289,7 @@ static void TYPED(run_strip)(const march *plan, const paraconv_box *box, int com
   TYPED(strip) s; /* too large to clear for each strip of a line */
   s.plan = plan, s.cpu = (const pc_cpu *)plan->lane->backend, s.box = box;
   s.component = component, s.found = found, s.in = job->in.array;
+  pc_range_found(found, s.range);
   s.samples = pc_box_size(box, 0);
   s.values = (plan->layers - 1) * plan->layer + s.samples * plan->width;
   TYPED(find_borders)(&s);
@@ -276,6 +319,7 @@ static void TYPED(run_strip)(const march *plan, const paraconv_box *box, int com
     }
     for (int64_t y = 0; y < pc_box_size(box, 1); y++) {
       TYPED(ask_for_ends)(&s, y, z, 2, count);
+      TYPED(ask_for_own)(&s, y, z, count);
       TYPED(across)(&s, 2, z, count, y * plan->row, s.sums);
       TYPED(finish)(&s, y, z, 2, count);
     }
