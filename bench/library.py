@@ -36,6 +36,7 @@ BOUNDARIES = {
     "Antisymmetric": 8,
 }
 IGNORE = 1
+SAME_AS_INPUT = pc.SAME_AS_INPUT
 STRESS = 1
 STORAGES = {"global": 1, "constant": 2, "texture": 3}
 GPU, CPU = 1, 2
@@ -89,7 +90,11 @@ def view_of(array: Any) -> pc.View:
 
 def make_kernel(stack: ExitStack, spec: Filter) -> c_void_p:
     options = pc.KernelOptions(
-        sizeof(pc.KernelOptions), spec.shape, sigma=spec.size, width=spec.size, truncate=spec.truncate
+        sizeof(pc.KernelOptions),
+        spec.shape,
+        sigma=spec.size,
+        width=spec.size,
+        truncate=spec.truncate,
     )
     if spec.weights is not None:
         values = np.ascontiguousarray(spec.weights, dtype=np.float64)

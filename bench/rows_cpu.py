@@ -148,7 +148,9 @@ def halide_blur(spec: Filter, source: Any) -> Iterator[Work]:
         stages = [hl.BoundaryConditions.repeat_edge(hl.Buffer(source))]
         for axis in range(3):
             terms = [
-                stages[-1][[v + (k - line.size // 2) * (a == axis) for a, v in enumerate((x, y, z))]]
+                stages[-1][
+                    [v + (k - line.size // 2) * (a == axis) for a, v in enumerate((x, y, z))]
+                ]
                 * hl.f32(float(np.float32(weight)))
                 for k, weight in enumerate(line)
             ]
@@ -207,7 +209,7 @@ def time_peer(name: str, spec: Filter, source: Any, ours: Any) -> float:
 
 def cases() -> Iterator[Case]:
     gaussian, ignore = Filter(), {"missing": library.IGNORE}
-    same = {"output_type": library.pc.SAME_AS_INPUT}
+    same = {"output_type": library.SAME_AS_INPUT}
     yield Case("Gaussian 9", gaussian, peers=("VTK", "Halide"))
     yield Case("Gaussian 9, masked", replace(gaussian, options=ignore))
     yield Case("Gaussian 9 with a residual", gaussian, residual=True)
@@ -242,7 +244,9 @@ def run(case: Case) -> Row:
         "ms": ms,
         "reported_ms": reported_ms,
         "copy_ms": copy_ms,
-        "peers": {peer: time_peer(peer, case.spec, source, outputs["result"]) for peer in case.peers},
+        "peers": {
+            peer: time_peer(peer, case.spec, source, outputs["result"]) for peer in case.peers
+        },
     }
 
 

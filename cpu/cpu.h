@@ -146,8 +146,7 @@ enum { PC_RING_BYTES = 1 << 20 };
 /* Frees the rings that are larger than `bytes`. */
 void pc_cpu_trim_rings(pc_cpu *cpu, int64_t bytes);
 
-paraconv_status pc_cpu_march(pc_lane *lane, const pc_convolution *convolution,
-                             paraconv_error *error);
+paraconv_status pc_cpu_march(pc_lane *lane, const pc_convolution *job, paraconv_error *error);
 
 void pc_cpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft);
 paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, const pc_marks *marks,

@@ -17,6 +17,15 @@ PC_INLINE row row_in(const pc_array *array, const pc_target *target) {
   return in;
 }
 
+/* Whether float sums would round otherwise than doubles do, on their way to the outputs. */
+PC_INLINE bool needs_double(const pc_convolution *job, bool divides) {
+  if (job->type == PARACONV_FLOAT64)
+    return false;
+  if (job->residual.data)
+    return divides || job->residual.type != job->type;
+  return divides && (job->out.type != job->type || fabs(job->kernel_sum - 1) > 4 * DBL_EPSILON);
+}
+
 #define REAL double
 #define MOST DBL_MAX
 #define TYPED(name) name##_double

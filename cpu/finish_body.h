@@ -87,10 +87,7 @@ int TYPED(pc_cpu_finish)(const pc_cpu *cpu, const pc_convolution *job, const pc_
   const int64_t length = target->at.length * target->width;
   if (job->gain != 1 && !valid)
     TYPED(double_sums)(sums, length);
-  const bool fine_ratio = valid && (job->out.type != job->type || job->residual.data ||
-                                    fabs(job->kernel_sum - 1) > 4 * DBL_EPSILON);
-  const bool fine_residual = job->residual.data && job->residual.type != job->type;
-  if (sizeof(REAL) == sizeof(double) || !(fine_ratio || fine_residual))
+  if (!needs_double(job, valid != NULL))
     return TYPED(deliver)(cpu, job, target, sums, valid);
   _Alignas(PC_LINE_BYTES) double wide[2][PC_SEGMENT];
   for (int i = 0; i <= (valid != NULL); i++) {
