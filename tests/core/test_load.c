@@ -155,6 +155,7 @@ static paraconv_context *context_with(paraconv_context_options options) {
 
 TEST(load, a_memory_limit_may_pass_the_fair_share) {
   problem *p = new_problem(128, 128, 128);
+  use_boundary(p, PARACONV_EXTRAPOLATE); /* which copies each tile */
   random_values(p);
   paraconv_context_options crowded = {
       .device = back_end(), .threads = 2, .host_memory = 2 << 20, .gpu_sharers = 100000};

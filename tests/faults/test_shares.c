@@ -49,6 +49,7 @@ static void write_file(const char *name, const char *text) {
 
 static paraconv_report report_in(const char *cgroup, paraconv_context_options options) {
   problem *p = new_problem(128, 128, 64);
+  use_boundary(p, PARACONV_EXTRAPOLATE); /* which copies each tile */
   random_values(p);
   options.struct_size = sizeof options;
   options.device = PARACONV_DEVICE_CPU;
