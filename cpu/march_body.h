@@ -24,7 +24,7 @@ typedef struct TYPED(strip) {
   int64_t values;      /* that the loops make of a row, in all its layers */
   int64_t first, last; /* the samples of a line that need no folding */
   int64_t origin;      /* of sample `first`, in the input's row */
-  border borders[2 * PC_MARCH_MOST_TAPS];
+  border borders[PC_SEGMENT + PC_MARCH_MOST_TAPS]; /* a whole line may lie beyond the domain */
   int border_count;
   bool marked; /* any of them */
 
