@@ -70,6 +70,8 @@ typedef struct pc_convolution {
   double bounds[2];     /* FFT: what the exact sums lie within */
   void *spectrum;       /* of the weights. Each of these holds pc_fft_bytes */
   void *fft_buffers[2]; /* the transform, and scratch */
+
+  pc_sampler weight; /* with `mask`, after pc_is_weighted_filter: mapped like `in`; or no `data` */
 } pc_convolution;
 
 /* One pass of moments.h, with a line of taps along `axis`, or with all of a dense kernel's. Every

@@ -64,10 +64,14 @@ static paraconv_status run_term(filtering work, const pc_line lines[3], bool acc
     convolution.first = pass == 0;
     convolution.last = last;
     convolution.valid_wall = valid_wall;
+    const pc_id weight = work.step->reads[1].field;
+    if (weight)
+      convolution.weight = pc_tile_sampler(tile, &tile->fields[weight], to.box.begin, 0);
     for (int axis = 0; axis < 3; axis++)
       if (method->pass[pass].axes >> axis & 1) {
         convolution.taps[axis] =
             pc_tile_line(tile, weights, &lines[axis], axis, &convolution.in.map[axis]);
+        convolution.weight.map[axis].start = convolution.in.map[axis].start;
         work.wall *= lines[axis].sum;
         valid_wall *= lines[axis].sum;
       }

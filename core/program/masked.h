@@ -63,6 +63,8 @@ paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input
 /* For a back end whose kernel renormalises by itself: whether the step is a filter with masks but
  * no weights or blanks, and that filter in place of the steps that served it. */
 bool pc_is_masked_filter(pc_program *program, const pc_step *step);
+/* The same for a filter with a weight array, which pc_fuse_masked_filter makes its second read. */
+bool pc_is_weighted_filter(pc_program *program, const pc_step *step);
 pc_step *pc_fuse_masked_filter(pc_program *program, pc_step *step);
 
 /* For a back end whose kernel stores by itself: whether the map after a filter only converts its

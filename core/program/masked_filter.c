@@ -87,10 +87,19 @@ bool pc_is_masked_filter(pc_program *program, const pc_step *step) {
          (program->masking.drop_nan || !pc_any_marks(&program->masking.marks));
 }
 
+bool pc_is_weighted_filter(pc_program *program, const pc_step *step) {
+  const pc_step *weigh = pc_writer_of(program, step->reads[0].field);
+  return weigh && weigh->map == &pc_weigh_map && weigh->writes[PRODUCT] == step->reads[0].field &&
+         program->fields[weigh->reads[WEIGHT].field].role == PC_INPUT &&
+         program->fields[weigh->reads[VALUE].field].role == PC_INPUT &&
+         !weigh->reads[ABSENT].field && !step->weights->stencil.has_negative;
+}
+
 /* The four steps stand together, as pc_add_masked_filter left them. */
 pc_step *pc_fuse_masked_filter(pc_program *program, pc_step *step) {
   pc_step *weigh = step - 1, *divide = step + 2;
   step->reads[0].field = weigh->reads[VALUE].field;
+  step->reads[1].field = weigh->reads[WEIGHT].field;
   step->method.masks = true;
   divide->reads[DENOMINATOR].field = 0;
   divide->copies = true;
