@@ -2,6 +2,7 @@
 #include "gpu.h"
 
 #include "base/view.h"
+#include "launch_geometry.h"
 
 /* Whether a field's components lie interleaved in threes, which one block can read as whole rows.
  */
@@ -11,14 +12,32 @@ static bool suits_vectors(const pc_convolution *job) {
              PC_VECTORS_MOST_TAPS;
 }
 
+static bool varies(const pc_convolution *job) {
+  return job->taps[0].varying || job->taps[1].varying || job->taps[2].varying;
+}
+
 /* All of these add the same taps in the same order, so the choice may follow the layout. */
-static cudaError_t launch_fused(const pc_queue *queue, const pc_convolution *job) {
+static pc_storing_launcher *fused_launcher(const pc_convolution *job) {
+  if (varies(job))
+    return pc_launch_fused_stretched;
   if (job->type == PARACONV_FLOAT64)
-    return pc_launch_fused_double(queue, job);
+    return job->mask ? pc_launch_fused_weighted : pc_launch_fused_double;
   if (job->mask)
-    return pc_launch_fused_masked(queue, job);
-  return suits_vectors(job) ? pc_launch_fused_vectors(queue, job)
-                            : pc_launch_fused_float(queue, job);
+    return pc_launch_fused_masked;
+  return suits_vectors(job) ? pc_launch_fused_vectors : pc_launch_fused_float;
+}
+
+/* The kernels for lines and for stretched axes add in the general kernel's order. */
+static paraconv_status run_general(pc_lane *lane, const pc_queue *queue, const pc_convolution *job,
+                                   paraconv_error *error) {
+  const pc_taps *along_x = &job->taps[0];
+  if (!job->dense && job->dimensions == 1 && along_x->weights && !along_x->varying &&
+      along_x->count <= PC_LINE_MOST_TAPS)
+    return pc_cuda_status(pc_launch_line(queue, job, &lane->found->flags), "the line kernel",
+                          error);
+  if (job->dimensions > 1 && varies(job))
+    return pc_cuda_status(pc_launch_stretched_pass(queue, job), "a stretched pass", error);
+  return pc_gpu_general(lane, queue, job, error);
 }
 
 static cudaError_t launch_dense(const pc_queue *queue, const pc_convolution *job) {
@@ -32,7 +51,8 @@ paraconv_status pc_gpu_convolve(pc_lane *lane, const pc_convolution *convolution
   PC_TRY(pc_gpu_queue(lane, &queue, error));
   switch (convolution->algorithm) {
   case PC_FUSED:
-    return pc_cuda_status(launch_fused(&queue, convolution), "the fused separable kernel", error);
+    return pc_cuda_status(fused_launcher(convolution)(&queue, convolution, &lane->found->flags),
+                          "the fused separable kernel", error);
   case PC_PASSES:
     return pc_cuda_status(pc_launch_pass(&queue, convolution), "a separable pass", error);
   case PC_DENSE:
@@ -40,7 +60,7 @@ paraconv_status pc_gpu_convolve(pc_lane *lane, const pc_convolution *convolution
   case PC_FFT:
     return pc_gpu_fft_convolve(lane, &queue, convolution, error);
   default:
-    return pc_gpu_general(lane, &queue, convolution, error);
+    return run_general(lane, &queue, convolution, error);
   }
 }
 

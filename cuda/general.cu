@@ -1,6 +1,6 @@
 // The general kernel: a thread for each output, for whatever the tuned kernels leave. That is very
-// long or varying taps along one axis, very large dense kernels, lines, and the variants that the
-// tuning controls select. The rate of loads bounds it, at two for each FMA.
+// long even taps along one axis, very large dense kernels, stretched 1D grids, and the variants
+// that the tuning controls select. The rate of loads bounds it, at two for each FMA.
 #include "blocks.cuh"
 #include "kernel/stencil.h"
 
@@ -9,7 +9,7 @@ namespace {
 
 // Sums of about BlockTaps add up in double, and those again after BlocksPerPart, which keeps 2^25
 // weights within the error bound in either type.
-constexpr int BlockTaps = 64, BlocksPerPart = 512;
+constexpr int BlockTaps = PC_BLOCK_TAPS, BlocksPerPart = 512;
 
 __constant__ double constant_weights[PC_CONSTANT_BYTES / sizeof(double)];
 

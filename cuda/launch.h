@@ -15,10 +15,13 @@ typedef struct pc_queue {
   int32_t multiprocessors;
 } pc_queue;
 
-cudaError_t pc_launch_fused_float(const pc_queue *queue, const pc_convolution *convolution);
-cudaError_t pc_launch_fused_vectors(const pc_queue *queue, const pc_convolution *convolution);
-cudaError_t pc_launch_fused_masked(const pc_queue *queue, const pc_convolution *convolution);
-cudaError_t pc_launch_fused_double(const pc_queue *queue, const pc_convolution *convolution);
+/* These can store any type, and add what they find to `flags`. */
+typedef cudaError_t pc_storing_launcher(const pc_queue *queue, const pc_convolution *convolution,
+                                        int32_t *flags);
+pc_storing_launcher pc_launch_fused_float, pc_launch_fused_vectors, pc_launch_fused_double,
+    pc_launch_fused_masked, pc_launch_fused_weighted, pc_launch_fused_stretched, pc_launch_line;
+
+cudaError_t pc_launch_stretched_pass(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_pass(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_dense_cube(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_dense_tiled(const pc_queue *queue, const pc_convolution *convolution);

@@ -10,9 +10,13 @@ extern "C" {
 
 /* The most taps along an axis that the tuned kernels take. */
 enum {
-  PC_FUSED_MOST_TAPS = 17, /* the partial sums along z must fit in registers */
-  PC_PASS_MOST_TAPS = 129  /* one unblocked float sum on each axis stays within the error bound */
+  PC_FUSED_MOST_TAPS = 17,  /* the partial sums along z must fit in registers */
+  PC_LINE_MOST_TAPS = 4097, /* of a 1D grid: a block's samples must fit in shared memory */
+  PC_PASS_MOST_TAPS = 129   /* one unblocked float sum on each axis stays within the error bound */
 };
+
+/* Longer sums along a line go in blocks of this many taps, which add up in double. */
+enum { PC_BLOCK_TAPS = 64 };
 
 /* Along x and y at once, separable or dense: the tile must fit in 64 KiB of shared memory. */
 PC_INLINE int pc_plane_most_taps(paraconv_type work_type) {

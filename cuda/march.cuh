@@ -7,19 +7,20 @@
 // once, which costs a few instructions a sample and serves any type, stride, size and boundary.
 #pragma once
 
-#include "blocks.cuh"
+#include "store.cuh"
 
 namespace paraconv {
 
-// With Group > 1, a row holds that many interleaved components, and Width counts values.
+// With Group > 1, a row holds that many interleaved components, and Width counts values. In
+// shared memory each of those is Layers numbers, side by side.
 template <class Type, int R, int RowsOfThread, int HeightOfTile, int BlocksPerSm, int GroupOf = 1,
-          int WidthOfTile = 64>
+          int WidthOfTile = 64, int LayersOf = 1>
 struct MarchShape {
   using T = Type;
-  static constexpr int Radius = R, Taps = 2 * R + 1, Group = GroupOf;
+  static constexpr int Radius = R, Taps = 2 * R + 1, Group = GroupOf, Layers = LayersOf;
   static constexpr int Rows = RowsOfThread, Height = HeightOfTile, Width = WidthOfTile;
   static constexpr int Threads = Width * Height / Rows, Blocks = BlocksPerSm;
-  static constexpr int InPitch = PC_ODD_PITCH(Width + 2 * R * Group, int(sizeof(T)));
+  static constexpr int InPitch = PC_ODD_PITCH(Width + 2 * R * Group, Layers *int(sizeof(T)));
   static constexpr int InHeight = Height + 2 * R;
   static constexpr int Loads = (InPitch * InHeight + Threads - 1) / Threads;
   static constexpr int InValues = Loads * Threads;
@@ -59,7 +60,6 @@ pc_block_grid march_grid(const pc_queue *queue, const pc_convolution &job) {
 template <class Shape>
 class PlaneReader {
   using T = typename Shape::T;
-  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
   static constexpr int Loads = Shape::Loads;
   static_assert(Loads < 32, "`marked` has a bit for each load");
 
@@ -72,7 +72,7 @@ private:
   Marks &marks;
   int group;
   int offsets[Loads];
-  Bits bits[Loads];
+  RawValues<T, Loads> raw;
   unsigned marked = 0;
   int plane_marks = 0;
 
@@ -81,21 +81,15 @@ private:
     return Shape::InPitch + min(i / Shape::InPitch, Shape::InHeight - 1);
   }
 
-  template <class In>
-  __device__ __forceinline__ static T convert(Bits raw) {
-    if constexpr (std::is_same_v<In, float>)
-      return __uint_as_float(uint32_t(raw));
-    else if constexpr (std::is_same_v<In, double>)
-      return __longlong_as_double(raw);
-    else
-      return T(In(raw));
-  }
-
 public:
   // Values of the tile that no output needs repeat the last that one does, so no load has a guard.
   __device__ __forceinline__ PlaneReader(const March &march, const Block &block,
                                          Marks &shared_marks, int *scratch)
-      : in(march.in), marks(shared_marks), group(block.group) {
+      : PlaneReader(march, march.in, block, shared_marks, scratch) {}
+
+  __device__ __forceinline__ PlaneReader(const March &march, const pc_sampler &field,
+                                         const Block &block, Marks &shared_marks, int *scratch)
+      : in(field), marks(shared_marks), group(block.group) {
     for (int i = threadIdx.x; i < Shape::InPitch + Shape::InHeight; i += Shape::Threads) {
       const int axis = i >= Shape::InPitch, local = axis ? i - Shape::InPitch : i / Shape::Group;
       const int most = (axis ? Shape::Height : Shape::Width / Shape::Group) + march.taps[axis] - 2;
@@ -119,39 +113,47 @@ public:
   __device__ __forceinline__ void fetch(int z) {
     const pc_image plane = pc_look_up(&in.map[2], z);
     plane_marks = plane.marks;
-    with_type<T>(in.array.type, [&](auto zero) {
+    raw.fetch(in.array.type, [&](auto zero, auto load) {
       const auto *values = static_cast<const decltype(zero) *>(in.array.data) +
                            plane.index * in.array.stride[2] +
                            group * Shape::Group * in.array.component_stride;
-      constexpr int width = sizeof zero;
-      using Word = std::conditional_t<
-          width == 1, uint8_t,
-          std::conditional_t<width == 2, uint16_t,
-                             std::conditional_t<width == 4, uint32_t, uint64_t>>>;
 #pragma unroll
       for (int k = 0; k < Loads; k++)
-        bits[k] = __ldg(static_cast<const Word *>(address(values, offsets[k], width)));
+        load(k, static_cast<decltype(values)>(address(values, offsets[k], sizeof zero)));
     });
   }
 
-  // Calls `put(index in the tile, stored value)` for each fetched value, and then
-  // `pad(index, marks)` for the few that the boundary changes.
-  template <class Put, class Pad>
-  __device__ __forceinline__ void deliver(Put put, Pad pad) const {
-    with_type<T>(in.array.type, [&](auto zero) {
-#pragma unroll
-      for (int k = 0; k < Loads; k++)
-        put(threadIdx.x + k * Shape::Threads, convert<decltype(zero)>(bits[k]));
-    });
-    for (unsigned left = plane_marks ? (1u << Loads) - 1 : marked; left; left &= left - 1) {
-      const int i = threadIdx.x + (__ffs(int(left)) - 1) * Shape::Threads;
-      pad(i, marks[column_of(i)] + marks[row_of(i)] + plane_marks);
+  __device__ __forceinline__ static int index_of(int load) {
+    return threadIdx.x + load * Shape::Threads;
+  }
+
+  // Calls `put(load, stored value)` for each fetched value.
+  template <class Put>
+  __device__ __forceinline__ void each_value(Put put) const {
+    raw.convert(in.array.type, put);
+  }
+
+  // The few loads that the boundary changes, as bits.
+  __device__ __forceinline__ unsigned padded() const {
+    return plane_marks ? (1u << Loads) - 1 : marked;
+  }
+
+  __device__ __forceinline__ int marks_at(int i) const {
+    return marks[column_of(i)] + marks[row_of(i)] + plane_marks;
+  }
+
+  // Calls `pad(index in the tile, marks)` for each of those.
+  template <class Pad>
+  __device__ __forceinline__ void each_padded(Pad pad) const {
+    for (unsigned left = padded(); left; left &= left - 1) {
+      const int i = index_of(__ffs(int(left)) - 1);
+      pad(i, marks_at(i));
     }
   }
 
   __device__ __forceinline__ void deliver(T *tile) const {
-    deliver([&](int i, T value) { tile[i] = value; },
-            [&](int i, int all) { tile[i] = PC_PADDED(tile[i], all, T(in.wall)); });
+    each_value([&](int k, T value) { tile[index_of(k)] = value; });
+    each_padded([&](int i, int all) { tile[i] = PC_PADDED(tile[i], all, T(in.wall)); });
   }
 };
 
@@ -175,8 +177,56 @@ public:
   }
 
   __device__ __forceinline__ void write(const T (&values)[Shape::Rows]) {
-    write_column(out, march.out.stride[1], rows, march.accumulate, march.gain, values);
+    write(values, march.gain);
+  }
+
+  __device__ __forceinline__ void write(const T (&values)[Shape::Rows], float gain) {
+    write_column(out, march.out.stride[1], rows, march.accumulate, gain, values);
     out += march.out.stride[2];
+  }
+};
+
+// The same column in an output of any type, and in the residual.
+template <class Shape>
+class ColumnStorer {
+  using T = typename Shape::T;
+  const March &march;
+  const Store &store;
+  RawValues<T, Shape::Rows> own;
+  int64_t out_offset, own_offset, residual_offset;
+  int rows;
+
+  __device__ __forceinline__ Strided<Shape::Rows> next(const pc_array &array, int64_t &offset) {
+    offset += array.stride[2];
+    return {offset, array.stride[1], rows};
+  }
+
+public:
+  __device__ __forceinline__ ColumnStorer(const March &of, const Store &to, const Block &block,
+                                          int x, int y)
+      : march(of), store(to) {
+    const int sample = block.x + x / Shape::Group;
+    const auto before_first = [&](const pc_array &array) {
+      return pc_offset(&array, sample, block.y + y, block.z - 1) +
+             (block.group * Shape::Group + x % Shape::Group) * array.component_stride;
+    };
+    out_offset = before_first(march.out);
+    own_offset = before_first(store.own);
+    residual_offset = before_first(store.residual);
+    rows = sample < march.size[0] ? march.size[1] - block.y - y : 0;
+  }
+
+  // Once before each `write`, and early, so that the loads have time.
+  __device__ __forceinline__ void fetch(bool completes) {
+    own = {}; // or the last plane's would be kept in registers throughout
+    if (completes && store.residual.data)
+      own = fetch_values<T>(store.own, next(store.own, own_offset));
+  }
+
+  __device__ __forceinline__ void write(T (&values)[Shape::Rows], float gain, unsigned missing) {
+    raise_flags(store.flags, store_values(march.out, next(march.out, out_offset), gain, values));
+    if (store.residual.data)
+      store_residual(store, next(store.residual, residual_offset), own, values, missing);
   }
 };
 

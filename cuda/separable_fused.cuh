@@ -5,7 +5,8 @@
 // its tap is added. Device memory bounds it up to 9 taps, and instruction issue from there.
 #pragma once
 
-#include "march.cuh"
+#include "separable_fused_masks.cuh"
+#include "separable_fused_varying.cuh"
 
 namespace paraconv {
 
@@ -13,12 +14,6 @@ namespace paraconv {
 template <class Shape>
 struct FusedTaps {
   typename Shape::T along[3][Shape::Taps];
-};
-
-struct Mask {
-  MissingMarks<float> marks;
-  float scale;
-  bool drop_nan, keep_holes;
 };
 
 // Unless Exact, only the first `taps` count. The rest are skipped, as a zero would spread NaN.
@@ -59,98 +54,119 @@ __device__ __forceinline__ void advance(const T (&weights)[Taps], int taps,
     plane[r] = done[r];
 }
 
-template <class Reader>
-__device__ __forceinline__ void deliver_masked(const Reader &reader, const Mask &mask, float wall,
-                                               float *values, float *valid) {
-  reader.deliver(
-      [&](int i, float value) {
-        const bool dropped = mask.drop_nan & !mask.marks.is_valid(value);
-        values[i] = dropped ? 0 : value;
-        valid[i] = dropped ? 0 : 1;
-      },
-      [&](int i, int marks) {
-        valid[i] = pc_is_outside(marks) ? 0 : pc_is_constant(marks) ? 1 : valid[i];
-        values[i] = valid[i] == 0 ? 0 : PC_PADDED(values[i], marks, wall);
-      });
-}
-
-// Masked, it carries two layers through the same steps: the valid values, and ones for them.
-template <class Shape, bool Exact, bool Masked>
+// A shape of two layers is masked: it carries the values that count, and their shares.
+template <class Shape, bool Exact, bool Varies, bool Stores>
 __global__ void __launch_bounds__(Shape::Threads, Shape::Blocks)
     fused_separable(const __grid_constant__ pc_block_grid grid, const __grid_constant__ March march,
-                    const __grid_constant__ FusedTaps<Shape> weights, const Mask mask) {
+                    const __grid_constant__ FusedTaps<Shape> weights,
+                    const __grid_constant__ Mask<typename Shape::T> mask,
+                    const __grid_constant__ VaryingRows varying,
+                    const __grid_constant__ Store store) {
   using T = typename Shape::T;
-  constexpr int Layers = Masked ? 2 : 1, Rows = Shape::Rows, Halo = 2 * Shape::Radius;
-  constexpr int Run = Shape::Group > 1 ? 4 * Shape::Group : 32 / sizeof(T),
-                Runs = Shape::Width / Run;
-  constexpr int Pitch = PC_ODD_PITCH(Shape::Width, int(sizeof(T)));
-  __shared__ alignas(16) T tile[Layers][Shape::InValues], rows[Layers][Shape::InHeight * Pitch];
+  constexpr int Layers = Shape::Layers, Rows = Shape::Rows, Halo = 2 * Shape::Radius;
+  constexpr bool Masked = Layers == 2;
+  constexpr int Step = Shape::Group * Layers; // from a number to its neighbour along x
+  constexpr int Run = Step > 1 ? 4 * Step : 32 / sizeof(T), Runs = Shape::Width * Layers / Run;
+  constexpr int InPitch = Shape::InPitch * Layers,
+                Pitch = PC_ODD_PITCH(Shape::Width * Layers, int(sizeof(T)));
+  // Of two layers there is no room for the loads past the last row.
+  __shared__ alignas(16) T tile[Masked ? InPitch * Shape::InHeight : Shape::InValues],
+      rows[Shape::InHeight * Pitch];
+  __shared__ std::conditional_t<Varies, VaryingTaps<Shape>, char> tables;
 
   const Block block = this_block(grid);
   __shared__ typename PlaneReader<Shape>::Marks marks;
-  PlaneReader<Shape> reader(march, block, marks, reinterpret_cast<int *>(tile[0]));
+  auto reader = [&] {
+    int *scratch = reinterpret_cast<int *>(tile);
+    if constexpr (Masked)
+      return MaskedReader<Shape>(march, mask, block, marks, scratch);
+    else
+      return PlaneReader<Shape>(march, block, marks, scratch);
+  }();
   ColumnWriter<Shape> writer(march, block);
-  T chain[Layers][Halo][Rows];
+  ColumnStorer<Shape> storer(march, store, block, writer.x, writer.y);
+  if constexpr (Varies)
+    tables.fill_plane(varying, march, block);
+  T chain[Halo][Rows * Layers];
 #pragma unroll
-  for (int i = 0; i < Layers * Halo * Rows;
-       i++) // adding this changes no bit, not even a zero's sign
-    chain[i / (Halo * Rows)][i / Rows % Halo][i % Rows] = T(-0.0);
+  for (int i = 0; i < Halo * Rows * Layers; i++) // adding this changes not even a zero's sign
+    chain[i / (Rows * Layers)][i % (Rows * Layers)] = T(-0.0);
   uint64_t holes = 0; // Rows bits for each plane, the newest lowest
   const int planes = planes_to_read(grid, march, block);
 
   reader.fetch(block.z);
   for (int plane = 0; plane < planes; plane++) {
-    if constexpr (Masked)
-      deliver_masked(reader, mask, float(march.in.wall), tile[0], tile[1]);
-    else
-      reader.deliver(tile[0]);
+    reader.deliver(tile);
     if (plane + 1 < planes)
       reader.fetch(block.z + plane + 1);
     __syncthreads();
+    if constexpr (Varies)
+      tables.fill_ahead(varying, march, block, plane);
 
-    // Neighbouring threads take neighbouring rows, whose odd pitches keep the banks apart.
+      // Neighbouring threads take neighbouring rows, whose odd pitches keep the banks apart.
 #pragma unroll 1
-    for (int item = threadIdx.x; item < Layers * Runs * Shape::InHeight; item += Shape::Threads) {
-      const int y = item % Shape::InHeight, x = item / Shape::InHeight % Runs * Run;
-      const int layer = Masked ? item / (Shape::InHeight * Runs) : 0;
-      T in[Run + Halo * Shape::Group], out[Run];
-      read_vectors(&tile[layer][y * Shape::InPitch + x], in);
-      filter<Exact, Shape::Group>(weights.along[0], march.taps[0], in, out);
-      write_vectors(out, &rows[layer][y * Pitch + x]);
+    for (int item = threadIdx.x; item < Runs * Shape::InHeight; item += Shape::Threads) {
+      const int y = item % Shape::InHeight, x = item / Shape::InHeight * Run;
+      T in[Run + Halo * Step], out[Run];
+      read_vectors(&tile[y * InPitch + x], in);
+      if (!Varies || !varying.along[0])
+        filter<Exact, Step>(weights.along[0], march.taps[0], in, out);
+      else if constexpr (Varies)
+        filter_varying(&tables.x[x], march.taps[0], in, out);
+      write_vectors(out, &rows[y * Pitch + x]);
     }
-    if (Masked && mask.keep_holes) {
-      const T *centre = &tile[Layers - 1][(writer.y + (march.taps[1] - 1) / 2) * Shape::InPitch +
-                                          writer.x + (march.taps[0] - 1) / 2];
+    if (Masked && (mask.keep_holes || (Stores && store.residual.data))) {
+      const T *share = &tile[(writer.y + (march.taps[1] - 1) / 2) * InPitch +
+                             (writer.x + (march.taps[0] - 1) / 2) * Layers + 1];
       holes <<= Rows;
 #pragma unroll
       for (int r = 0; r < Rows; r++)
-        holes |= unsigned(centre[r * Shape::InPitch] == 0) << r;
+        holes |= unsigned(is_hole(share[r * InPitch])) << r;
     }
     __syncthreads();
 
-    T sums[Layers][Rows];
+    T column[(Rows + Halo) * Layers], sums[Rows * Layers];
 #pragma unroll
-    for (int layer = 0; layer < Layers; layer++) {
-      T column[Rows + Halo];
-#pragma unroll
-      for (int r = 0; r < Rows + Halo; r++)
-        column[r] = rows[layer][(writer.y + r) * Pitch + writer.x];
-      filter<Exact, 1>(weights.along[1], march.taps[1], column, sums[layer]);
-      advance<Exact>(weights.along[2], march.taps[2], chain[layer], sums[layer]);
+    for (int r = 0; r < Rows + Halo; r++) {
+      const T *from = &rows[(writer.y + r) * Pitch + writer.x * Layers];
+      if constexpr (Masked) {
+        const Pair<T> pair = *reinterpret_cast<const Pair<T> *>(from);
+        column[2 * r] = pair.value, column[2 * r + 1] = pair.share;
+      } else {
+        column[r] = *from;
+      }
     }
-    if (plane < march.taps[2] - 1)
+    if (!Varies || !varying.along[1])
+      filter<Exact, Layers>(weights.along[1], march.taps[1], column, sums);
+    else if constexpr (Varies)
+      filter_varying(&tables.y[writer.y], march.taps[1], column, sums);
+    const bool completes = plane >= march.taps[2] - 1;
+    if constexpr (Stores)
+      storer.fetch(completes);
+    if (!Varies || !varying.along[2])
+      advance<Exact>(weights.along[2], march.taps[2], chain, sums);
+    else if constexpr (Varies)
+      advance_varying(tables.at_plane(plane), march.taps[2], chain, sums);
+    if (!completes)
       continue;
-    if constexpr (Masked) {
-      static_assert(Rows * (Shape::Radius + 1) <= 64);
-      const unsigned hole = unsigned(holes >> Rows * (march.taps[2] / 2));
+
+    static_assert(!Masked || Rows * (Shape::Radius + 1) <= 64);
+    const unsigned hole = Masked ? unsigned(holes >> Rows * (march.taps[2] / 2)) : 0;
+    T results[Rows];
 #pragma unroll
-      for (int r = 0; r < Rows; r++)
-        sums[0][r] = sums[1][r] > 0 && !(hole >> r & 1)
-                         ? sums[0][r] / (sums[1][r] * march.gain) * mask.scale
-                         : T(NAN);
-    }
-    writer.write(sums[0]);
+    for (int r = 0; r < Rows; r++)
+      if constexpr (Masked)
+        results[r] = mask.mean(sums[2 * r], sums[2 * r + 1], march.gain, hole >> r & 1);
+      else
+        results[r] = sums[r];
+    const float gain = Masked && sizeof(T) == 8 ? 1 : march.gain;
+    if constexpr (Stores)
+      storer.write(results, gain, hole);
+    else
+      writer.write(results, gain);
   }
+  if constexpr (Masked)
+    raise_flags(store.flags, reader.found);
 }
 
 inline int most_taps(const pc_convolution &job) {
@@ -161,21 +177,30 @@ inline bool has_taps(const pc_convolution &job, int taps) {
   return job.taps[0].count == taps && job.taps[1].count == taps && job.taps[2].count == taps;
 }
 
-template <class Shape, bool Exact, bool Masked = false>
-cudaError_t launch_fused(const pc_queue *queue, const pc_convolution &job) {
+// The kernel that Stores serves any job but one that accumulates.
+template <class Shape, bool Exact, bool Varies = false, bool Stores = true>
+cudaError_t launch_storing(const pc_queue *queue, const pc_convolution &job, int32_t *flags) {
+  using T = typename Shape::T;
   FusedTaps<Shape> weights = {};
+  VaryingRows varying = {};
   for (int axis = 0; axis < 3; axis++) {
     const pc_taps &taps = job.taps[axis];
-    for (int k = 0; k < taps.count; k++)
+    varying.along[axis] = taps.varying ? taps.weights : nullptr;
+    for (int k = 0; k < taps.count && !taps.varying; k++)
       weights.along[axis][k + (axis == 2 ? Shape::Taps - taps.count : 0)] =
-          static_cast<const typename Shape::T *>(taps.host_weights)[k];
+          static_cast<const T *>(taps.host_weights)[k];
   }
-  Mask mask = {};
-  if (Masked)
-    mask = {MissingMarks<float>::of(job.mask->marks), float(job.kernel_sum), job.mask->drop_nan,
-            job.mask->keep_holes};
-  return launch(queue, fused_separable<Shape, Exact, Masked>, march_grid<Shape>(queue, job),
-                Shape::Threads, 0, march_of(job), weights, mask);
+  return launch(queue, fused_separable<Shape, Exact, Varies, Stores>, march_grid<Shape>(queue, job),
+                Shape::Threads, 0, march_of(job), weights, job.mask ? Mask<T>::of(job) : Mask<T>{},
+                varying, Store{job.residual, job.own, flags});
+}
+
+// Stores take registers, so they may need a shape of their own: one that spills waits for its
+// loads.
+template <class Shape, bool Exact, bool Varies = false, class Storing = Shape>
+cudaError_t launch_fused(const pc_queue *queue, const pc_convolution &job, int32_t *flags) {
+  return needs_store(job) ? launch_storing<Storing, Exact, Varies>(queue, job, flags)
+                          : launch_storing<Shape, Exact, Varies, false>(queue, job, flags);
 }
 
 } // namespace paraconv

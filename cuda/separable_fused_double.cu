@@ -3,12 +3,15 @@
 
 using namespace paraconv;
 
-cudaError_t pc_launch_fused_double(const pc_queue *queue, const pc_convolution *convolution) {
+cudaError_t pc_launch_fused_double(const pc_queue *queue, const pc_convolution *convolution,
+                                   int32_t *flags) {
   using Small = MarchShape<double, 4, 4, 16, 2>;
+  using Storing = MarchShape<double, 4, 4, 24, 1>;
   using Large = MarchShape<double, 8, 4, 16, 1>;
   const pc_convolution &job = *convolution;
   if (has_taps(job, Small::Taps))
-    return launch_fused<Small, true>(queue, job);
-  return most_taps(job) <= Small::Taps ? launch_fused<Small, false>(queue, job)
-                                       : launch_fused<Large, false>(queue, job);
+    return launch_fused<Small, true, false, Storing>(queue, job, flags);
+  return most_taps(job) <= Small::Taps
+             ? launch_fused<Small, false, false, Storing>(queue, job, flags)
+             : launch_fused<Large, false>(queue, job, flags);
 }
