@@ -15,10 +15,17 @@ static pc_pass pass_along(const pc_stencil *stencil, int dimensions, int axis) {
   return (pc_pass){tuned ? PC_PASSES : PC_GENERAL, 1u << axis};
 }
 
-static pc_method separable_method(const pc_weights *weights, int dimensions) {
+static bool varies(const pc_stencil *stencil) {
+  return stencil->line[0][0].varying || stencil->line[0][1].varying || stencil->line[0][2].varying;
+}
+
+static pc_method separable_method(const paraconv_plan *plan, const pc_weights *weights) {
   const pc_stencil *stencil = &weights->stencil;
-  if (dimensions == 3 && pc_stencil_filters(stencil, 2) && within(stencil, 0, PC_FUSED_MOST_TAPS) &&
-      within(stencil, 1, PC_FUSED_MOST_TAPS) && within(stencil, 2, PC_FUSED_MOST_TAPS))
+  const int dimensions = plan->lattice.dimensions;
+  /* One march rounds a boundary value otherwise than the passes whose bits stretched axes keep. */
+  const bool walled = plan->program.wall != 0 && pc_walled_axes(&plan->lattice);
+  if (dimensions == 3 && pc_stencil_filters(stencil, 2) && !(varies(stencil) && walled) &&
+      pc_stencil_most_taps(stencil) <= PC_FUSED_MOST_TAPS)
     return (pc_method){.algorithm = PC_FUSED, .passes = 1, .pass = {{PC_FUSED, 7}}};
   pc_method method = {.algorithm = PC_PASSES};
   const int most = pc_plane_most_taps(weights->type);
@@ -56,11 +63,17 @@ void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) 
     } else if (step->kind == PC_FILTER_STEP) {
       step->method =
           weights->stencil.terms
-              ? separable_method(weights, plan->lattice.dimensions)
+              ? separable_method(plan, weights)
               : dense_method(plan, weights, use_fft && step == pc_fft_step_of(plan, program));
-      if (step->method.algorithm == PC_FUSED && weights->type == PARACONV_FLOAT32 &&
-          pc_is_masked_filter(program, step))
+      const bool fused = step->method.algorithm == PC_FUSED;
+      if (fused && !varies(&weights->stencil) &&
+          (pc_is_masked_filter(program, step) || pc_is_weighted_filter(program, step)))
         step = pc_fuse_masked_filter(program, step);
+      const bool line = plan->lattice.dimensions == 1 && weights->stencil.terms &&
+                        step->method.pass[step->method.passes - 1].axes == 1 &&
+                        within(&weights->stencil, 0, PC_LINE_MOST_TAPS);
+      if ((fused || line) && pc_only_stores(program, step))
+        pc_fuse_store(program, step);
       if (plan->options.input_storage == PARACONV_STORAGE_TEXTURE) /* which is one typed buffer */
         step = pc_stage_input(program, step, pc_walled_axes(&plan->lattice));
     }

@@ -57,7 +57,11 @@ TEST(method, maps_fuse_into_the_filter_where_its_kernel_does_their_work) {
   check_steps((paraconv_plan_options){0}, "residual", "FM");
   check_steps((paraconv_plan_options){.missing = PARACONV_IGNORE}, "result", "F");
   check_steps((paraconv_plan_options){.missing = PARACONV_IGNORE}, "residual", "FM");
-  check_steps((paraconv_plan_options){.weighted = 1}, "result", "MFFM");
+  check_steps((paraconv_plan_options){.weighted = 1}, "result", "F");
+  check_steps((paraconv_plan_options){.weighted = 1, .blank_bits = 1}, "result", "MFFM");
+  check_steps((paraconv_plan_options){.input_type = PARACONV_UINT8,
+                                      .output_type = PARACONV_OUTPUT_SAME_AS_INPUT},
+              "result", "F");
   check_steps((paraconv_plan_options){.operation_name = "variance"}, "variance", "CM");
 }
 
