@@ -73,6 +73,7 @@ class Filter:
     weights: Any = None
     boundary: str = "Reflect"
     options: dict[str, int] = field(default_factory=dict)
+    world: bool = False  # sizes are in world units
 
 
 def view_of(array: Any) -> pc.View:
@@ -88,7 +89,7 @@ def view_of(array: Any) -> pc.View:
 
 def make_kernel(stack: ExitStack, spec: Filter) -> c_void_p:
     options = pc.KernelOptions(
-        sizeof(pc.KernelOptions), spec.shape, sigma=spec.size, width=spec.size
+        sizeof(pc.KernelOptions), spec.shape, spec.world, sigma=spec.size, width=spec.size
     )
     if spec.weights is not None:
         values = np.ascontiguousarray(spec.weights, dtype=np.float64)
