@@ -2,3 +2,5 @@
 #define alignas(bytes) __attribute__((aligned(bytes)))
 __host__ int min(int a, int b);
 __host__ int max(int a, int b);
+template <class T>
+__device__ void __stcs(T *to, T value);
