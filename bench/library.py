@@ -75,6 +75,7 @@ class Filter:
     boundary: str = "Reflect"
     options: dict[str, int] = field(default_factory=dict)
     truncate: float = 0  # the library's default
+    world: bool = False  # sizes are in world units
 
 
 def view_of(array: Any) -> pc.View:
@@ -92,6 +93,7 @@ def make_kernel(stack: ExitStack, spec: Filter) -> c_void_p:
     options = pc.KernelOptions(
         sizeof(pc.KernelOptions),
         spec.shape,
+        spec.world,
         sigma=spec.size,
         width=spec.size,
         truncate=spec.truncate,
