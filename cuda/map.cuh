@@ -2,60 +2,101 @@
 //
 // A thread holds the operands of a few samples, one above the other, in registers. They share each
 // decision on how an operand is read, and their loads are in flight together. Device memory bounds
-// it, or for the widest maps instruction issue.
+// it, or for the widest maps instruction issue, most of which is addresses. So those have a second
+// kernel for near calls: of one group of reals, that fold no index and can count in 32 bits.
 #pragma once
 
 #include "pointwise.cuh"
 
+#include <algorithm>
+#include <cstdlib>
+
 namespace paraconv {
 
+constexpr int Warp = 32;
+
 // Rows past the box repeat its last, and are not written.
-template <int Rows>
+template <int Rows, bool Near>
 struct Samples {
+  using Index = std::conditional_t<Near, int, int64_t>;
   int x, y, z, group, rows;
+  bool whole_warp; // it lies along one row and within the box
+  double *scratch; // the warp's
+
   __device__ __forceinline__ int row(int r) const { return Rows == 1 ? 0 : min(r, rows - 1); }
+  __device__ __forceinline__ Index offset(const pc_array &array, Index group_stride) const {
+    return x * Index(array.stride[0]) + y * Index(array.stride[1]) + z * Index(array.stride[2]) +
+           group * group_stride;
+  }
 };
 
 // Of a stencil's sums in double, which hold the sample and its neighbours unfolded.
-template <int Components>
-__device__ __forceinline__ void read_gradient(const pc_map_call &call, const pc_sampler &from,
-                                              const int (&at)[3], int64_t offset, double *values) {
-  const double *here = static_cast<const double *>(from.array.data) + offset;
-  double centre[Components];
+template <int Components, class Index>
+__device__ __forceinline__ void read_gradient(const pc_map_call &call, const pc_array &array,
+                                              const int (&at)[3], Index offset, double *values) {
+  // To the two samples along each axis that are not the centre, and their coefficients.
+  int64_t steps[3][2];
+  double factors[3][2];
+  const auto sum = [&] {
+    const double *here = static_cast<const double *>(array.data) + offset;
 #pragma unroll
-  for (int c = 0; c < Components; c++)
-    centre[c] = __ldg(here + c * from.array.component_stride);
+    for (int c = 0; c < Components; c++, here += array.component_stride) {
+      const double centre = __ldg(here);
+#pragma unroll
+      for (int axis = 0; axis < 3; axis++)
+        values[3 * c + axis] = fma(factors[axis][1], __ldg(here + steps[axis][1]) - centre,
+                                   factors[axis][0] * (__ldg(here + steps[axis][0]) - centre));
+    }
+  };
+  bool central = true;
+#pragma unroll
+  for (int axis = 0; axis < 3; axis++) {
+    const pc_differences &along = call.differences[axis];
+    const Index i = Index(along.start) + at[axis];
+    central &= along.uniform & ((Index(along.size) == 1) | ((i > 0) & (i < Index(along.size) - 1)));
+  }
+  if (__all_sync(__activemask(), central)) {
+#pragma unroll
+    for (int axis = 0; axis < 3; axis++) {
+      const pc_differences &along = call.differences[axis];
+      const double *row = along.rows + PC_DIFFERENCE_ROW;
+      steps[axis][1] = Index(along.size) == 1 ? 0 : array.stride[axis];
+      steps[axis][0] = -steps[axis][1];
+      factors[axis][0] = __ldg(row + 2), factors[axis][1] = __ldg(row + 4);
+    }
+    return sum();
+  }
 #pragma unroll
   for (int axis = 0; axis < 3; axis++) {
     const double *row = pc_difference_row(&call.differences[axis], at[axis]);
     const int first = int(row[0]), count = int(row[1]);
 #pragma unroll
-    for (int i = 0; i < 2; i++) { // the two that are not the centre
-      const int k = i + (i >= -first), step = k < count ? first + k : 0;
-      const double *there = here + step * from.array.stride[axis];
-#pragma unroll
-      for (int c = 0; c < Components; c++)
-        values[3 * c + axis] =
-            fma(row[2 + k], __ldg(there + c * from.array.component_stride) - centre[c],
-                values[3 * c + axis]);
+    for (int i = 0; i < 2; i++) {
+      const int k = i + (i >= -first);
+      steps[axis][i] = (k < count ? first + k : 0) * Index(array.stride[axis]);
+      factors[axis][i] = row[2 + k];
     }
   }
+  sum();
 }
 
 // `values(r)` is where row r's values of the operand go.
-template <int Width, int Rows, class Values>
+template <int Width, int Rows, bool Near, class Values>
 __device__ __forceinline__ void read_operand(const pc_map_call &call, const pc_reader &reader,
-                                             const Samples<Rows> &at, Values values) {
+                                             const Samples<Rows, Near> &at, Values values) {
+  using Index = typename Samples<Rows, Near>::Index;
   const pc_array &array = reader.from.array;
+  const bool inside = Near || reader.inside;
+  const bool unread = !array.data && (inside || reader.reading != PC_ABSENT);
+  if (unread || Rows > 1) // for several rows, filling them anyway takes fewer registers
 #pragma unroll
-  for (int i = 0; i < Rows * Width; i++)
-    values(i / Width)[i % Width] = reader.reading == PC_FACTOR;
-  if (!array.data && (reader.inside || reader.reading != PC_ABSENT))
+    for (int i = 0; i < Rows * Width; i++)
+      values(i / Width)[i % Width] = reader.reading == PC_FACTOR;
+  if (unread)
     return;
   pc_image images[Rows];
-  const int64_t group = at.group * reader.group_stride;
-  if (reader.inside) {
-    const int64_t first = group + reader.origin + pc_offset(&array, at.x, at.y, at.z);
+  if (inside) {
+    const Index first = Index(reader.origin) + at.offset(array, reader.group_stride);
 #pragma unroll
     for (int r = 0; r < Rows; r++)
       images[r] = {first + at.row(r) * array.stride[1], 0};
@@ -63,15 +104,15 @@ __device__ __forceinline__ void read_operand(const pc_map_call &call, const pc_r
 #pragma unroll
     for (int r = 0; r < Rows; r++) {
       images[r] = pc_locate(&reader.from, at.x, at.y + at.row(r), at.z);
-      images[r].index += group;
+      images[r].index += at.group * reader.group_stride;
     }
   }
   if constexpr (Width % 9 == 0)
     if (reader.reading == PC_GRADIENT) {
 #pragma unroll
       for (int r = 0; r < Rows; r++)
-        read_gradient<Width / 3>(call, reader.from, {at.x, at.y + at.row(r), at.z}, images[r].index,
-                                 values(r));
+        read_gradient<Width / 3>(call, array, {at.x, at.y + at.row(r), at.z},
+                                 Index(images[r].index), values(r));
       return;
     }
   if (Width == 1 && reader.reading == PC_ABSENT) {
@@ -93,6 +134,8 @@ __device__ __forceinline__ void read_operand(const pc_map_call &call, const pc_r
   };
   if (array.type == PARACONV_FLOAT32)
     read(0.0f);
+  else if (Near)
+    read(0.0);
   else
     with_type<double>(array.type, read);
   if (reader.reading != PC_VALUE)
@@ -107,15 +150,38 @@ __device__ __forceinline__ void read_operand(const pc_map_call &call, const pc_r
   }
 }
 
-template <int Width, int Rows, class Values>
-__device__ __forceinline__ int write_operand(const pc_writer &writer, const Samples<Rows> &at,
+// Stores go through to the second cache one by one, so each should fill whole sectors. The warp
+// trades its values until it holds them in the order of memory.
+template <int Width, class T>
+__device__ __forceinline__ void write_interleaved(const double *values, double *scratch, T *own) {
+  const int lane = threadIdx.x % Warp;
+  T *traded = reinterpret_cast<T *>(scratch);
+  __syncwarp();
+#pragma unroll
+  for (int c = 0; c < Width; c++)
+    traded[lane * Width + c] = T(values[c]);
+  __syncwarp();
+#pragma unroll
+  for (int i = 0; i < Width; i++)
+    __stcs(own - lane * (Width - 1) + i * Warp, traded[i * Warp + lane]);
+}
+
+template <int Width, int Rows, bool Near, class Values>
+__device__ __forceinline__ int write_operand(const pc_writer &writer, const Samples<Rows, Near> &at,
                                              Values values) {
   const pc_array &to = writer.to;
   if (!to.data || (at.group && !writer.group_stride))
     return 0;
-  const int64_t offset = pc_offset(&to, at.x, at.y, at.z) + at.group * writer.group_stride;
+  const auto offset = at.offset(to, writer.group_stride);
   const auto write = [&](auto zero) {
     auto *row = static_cast<decltype(zero) *>(to.data) + offset;
+    if (Width > 1 && at.whole_warp && int(to.component_stride) == 1 && int(to.stride[0]) == Width) {
+#pragma unroll
+      for (int r = 0; r < Rows; r++, row += to.stride[1])
+        if (r < at.rows)
+          write_interleaved<Width>(values(r), at.scratch, row);
+      return;
+    }
 #pragma unroll
     for (int r = 0; r < Rows; r++, row += to.stride[1]) {
       auto *place = row;
@@ -128,7 +194,7 @@ __device__ __forceinline__ int write_operand(const pc_writer &writer, const Samp
   int flags = 0;
   if (to.type == PARACONV_FLOAT32)
     write(0.0f);
-  else if (to.type == PARACONV_FLOAT64)
+  else if (Near || to.type == PARACONV_FLOAT64)
     write(0.0);
   else
 #pragma unroll
@@ -141,16 +207,15 @@ __device__ __forceinline__ int write_operand(const pc_writer &writer, const Samp
 
 template <int... Width>
 struct Widths {
-  static constexpr int Total = (Width + ...);
+  static constexpr int Total = (Width + ...), Most = std::max({Width...});
 
-  template <int Rows, class Operands>
-  __device__ __forceinline__ static void read(const pc_map_call &call, const Samples<Rows> &at,
-                                              Operands &in) {
+  template <class At, class Operands>
+  __device__ __forceinline__ static void read(const pc_map_call &call, const At &at, Operands &in) {
     int i = -1;
     ((i++, read_operand<Width>(call, call.reads[i], at, [&](int r) { return in[r][i]; })), ...);
   }
-  template <int Rows, class Operands>
-  __device__ __forceinline__ static int write(const pc_map_call &call, const Samples<Rows> &at,
+  template <class At, class Operands>
+  __device__ __forceinline__ static int write(const pc_map_call &call, const At &at,
                                               Operands &out) {
     int i = -1, flags = 0;
     ((i++, flags |= write_operand<Width>(call.writes[i], at, [&](int r) { return out[r][i]; })),
@@ -159,17 +224,24 @@ struct Widths {
   }
 };
 
-template <class Settings, class Reads, class Writes, class Body, int Rows>
-__global__ void __launch_bounds__(PointThreads, 3)
+template <class Settings, class Reads, class Writes, class Body, int Rows, bool Near>
+__global__ void __launch_bounds__(PointThreads, Near ? 4 : 3)
     map_samples(const __grid_constant__ pc_block_grid grid,
                 const __grid_constant__ pc_map_call call, const __grid_constant__ Settings settings,
-                int32_t *flags) {
+                const int bits, int32_t *flags) {
+  const int layer_bits = Rows == 1 ? bits : 0; // a gradient makes any map a wide one
   const Block block = this_block(grid);
-  const int y = block.y + threadIdx.y * Rows;
-  const Samples<Rows> at = {block.x + int(threadIdx.x), y, block.z, block.group,
-                            int(call.size[1]) - y};
-  if (at.x >= call.size[0] || at.rows <= 0)
+  const int x = block.x + threadIdx.x, y = block.y + threadIdx.y * Rows;
+  const int z = block.z + (block.group & ((1 << layer_bits) - 1));
+  Samples<Rows, Near> at = {
+      x, y, z, Near ? 0 : block.group >> layer_bits, int(call.size[1]) - y, false, nullptr};
+  if (x >= int(call.size[0]) || at.rows <= 0 || z >= int(call.size[2]))
     return;
+  if constexpr (Near && Writes::Most > 1) {
+    __shared__ double scratch[PointThreads / Warp][Warp * Writes::Most];
+    at.whole_warp = blockDim.x % Warp == 0 && (x | (Warp - 1)) < int(call.size[0]);
+    at.scratch = scratch[(threadIdx.y * blockDim.x + threadIdx.x) / Warp];
+  }
   double in[Rows][PC_MOST_READS][PC_MOST_WIDTH], out[Rows][PC_MOST_WRITES][PC_MOST_WIDTH];
   Reads::read(call, at, in);
   int found = 0;
@@ -179,6 +251,36 @@ __global__ void __launch_bounds__(PointThreads, 3)
   found |= Writes::write(call, at, out);
   if (found && (found & ~*flags))
     atomicOr(flags, found);
+}
+
+inline bool is_near(const pc_map_call &call) {
+  const auto fits = [&](const pc_array &array, int64_t origin, bool typed) {
+    int64_t farthest = std::abs(origin);
+    for (int axis = 0; axis < 3; axis++)
+      farthest += call.size[axis] * std::abs(array.stride[axis]);
+    return !array.data || ((!typed || pc_is_real(array.type)) &&
+                           std::max(farthest, std::abs(array.component_stride)) <= INT32_MAX);
+  };
+  bool near = call.groups == 1;
+  for (int i = 0; i < PC_MOST_READS && call.map->reads[i]; i++) {
+    const pc_reader &reader = call.reads[i];
+    near &= reader.inside && fits(reader.from.array, reader.origin, reader.reading != PC_ABSENT);
+  }
+  for (const pc_writer &writer : call.writes)
+    near &= fits(writer.to, 0, true);
+  for (const pc_differences &along : call.differences)
+    near &= along.size <= INT32_MAX / 2;
+  return near;
+}
+
+// Blocks go through up to 16 planes before they go on along x, so that the second cache still holds
+// a gradient's neighbours along z. A quarter of the planes at most, so that few blocks are idle.
+inline int layer_bits_of(const pc_map_call &call) {
+  int bits = 0;
+  for (const pc_reader &reader : call.reads)
+    while (reader.reading == PC_GRADIENT && bits < 4 && 8 << bits <= call.size[2])
+      bits++;
+  return bits;
 }
 
 template <class Settings, class Reads, class Writes, class Body>
@@ -192,9 +294,13 @@ struct Map {
                           ? pc_threads_along_x(call->size, PointThreads)
                           : 64;
     const int height = PointThreads / width;
-    return paraconv::launch(queue, map_samples<Settings, Reads, Writes, Body, Rows>,
-                            pc_cover_with_blocks(call->size, call->groups, width, height * Rows, 1),
-                            dim3(width, height), 0, *call, settings, flags);
+    const int bits = layer_bits_of(*call);
+    const auto kernel = is_near(*call) ? map_samples<Settings, Reads, Writes, Body, Rows, Rows == 1>
+                                       : map_samples<Settings, Reads, Writes, Body, Rows, false>;
+    return paraconv::launch(
+        queue, kernel,
+        pc_cover_with_blocks(call->size, call->groups << bits, width, height * Rows, 1 << bits),
+        dim3(width, height), 0, *call, settings, bits, flags);
   }
 };
 

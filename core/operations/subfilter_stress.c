@@ -6,7 +6,6 @@
 typedef struct stress_settings {
   double direction[3][3]; /* [grid axis][world axis] */
   double kernel_sum;      /* or 1, where the density's sum has it */
-  bool keep_holes;
 } stress_settings;
 
 enum { MEAN, COVARIANCE, DENSITY, VALID, GRADIENT, VALUE, WEIGHT, STORED, BLANKED };
@@ -14,9 +13,8 @@ enum { VELOCITY, STRESS, ENERGY, FLUX };
 
 PC_MAP(pc_stress_map, stress_settings, (3, 6, 1, 1, 9, 3, 1, 3, 1), (3, 6, 1, 1)) {
   const bool blanked = in[BLANKED][0] != 0;
-  bool missing = settings->keep_holes & isnan(in[WEIGHT][0]);
-  PC_UNROLL for (int c = 0; c < 3; c++) missing |=
-      isnan(in[MEAN][c]) | (settings->keep_holes & isnan(in[VALUE][c]));
+  bool missing = isnan(in[WEIGHT][0]); /* it and VALUE are read only where holes are kept */
+  PC_UNROLL for (int c = 0; c < 3; c++) missing |= isnan(in[MEAN][c]) | isnan(in[VALUE][c]);
   /* Where samples dropped out, K is the renormalised one. */
   const double renormalised = in[DENSITY][0] * pc_ratio(settings->kernel_sum, in[VALID][0]);
   const double scale = missing ? NAN : renormalised;
@@ -55,9 +53,8 @@ paraconv_status pc_build_subfilter_stress(pc_builder *builder) {
   PC_TRY(pc_add_moments(builder, "Subfilter stress", 3, &moments));
   const pc_masked *input = &moments.input;
   const bool keep_holes = builder->program->masking.keep_holes;
-  stress_settings settings = {.kernel_sum =
-                                  input->weight && !moments.valid ? 1 : input->weights->stencil.sum,
-                              .keep_holes = keep_holes};
+  stress_settings settings = {
+      .kernel_sum = input->weight && !moments.valid ? 1 : input->weights->stencil.sum};
 
   /* Without a usable spacing there is no flux, which is an error only where it is wanted. */
   pc_axis axes[3];
