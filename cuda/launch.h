@@ -51,6 +51,8 @@ struct pc_map_kernel {
 /* The most taps that pc_launch_moments_line takes: their tables must fit in shared memory. */
 enum { PC_MOMENTS_MOST_TAPS = 2049 };
 cudaError_t pc_launch_moments_line(const pc_queue *queue, const pc_moments_pass *pass);
+/* Lines along several axes. It gives the mean of three floats to a double's precision. */
+cudaError_t pc_launch_moments_fused(const pc_queue *queue, const pc_moments_pass *pass);
 cudaError_t pc_launch_moments_general(const pc_queue *queue, const pc_moments_pass *pass);
 
 /* A box of values of `width` bytes, whatever their type. Strides count such values. */

@@ -19,6 +19,12 @@ PC_INLINE int pc_plane_most_taps(paraconv_type work_type) {
   return work_type == PARACONV_FLOAT32 ? 49 : 33;
 }
 
+/* Of moments in one kernel, for `width` components. Beyond, its halo costs more than passes do. */
+enum { PC_FUSED_MOMENTS_MOST_TAPS = 25 };
+PC_INLINE int pc_fused_moments_most_taps(int width, paraconv_type work_type) {
+  return width > 1 && work_type == PARACONV_FLOAT64 ? 17 : PC_FUSED_MOMENTS_MOST_TAPS;
+}
+
 /* Division by a multiplication and a shift: a GPU's own takes twenty instructions. */
 typedef struct pc_divisor {
   uint32_t multiplier, shift;

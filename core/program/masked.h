@@ -85,4 +85,8 @@ typedef struct pc_moments {
 paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
                                pc_moments *moments);
 
+/* For a back end whose moments of floats give their mean to a double's precision: the step
+ * writes it in place of those that summed it apart. */
+void pc_fuse_mean(pc_program *program, pc_step *step);
+
 #endif
