@@ -10,6 +10,7 @@
 namespace paraconv {
 
 constexpr int MomentThreads = 256;
+constexpr int64_t Outside = INT64_MIN; // in place of an offset
 
 #define PC_OVERLOAD(name) \
   template <class... Arguments> \
@@ -87,18 +88,25 @@ struct Parts {
   }
 
   // All of a pass's outputs have one layout.
-  __device__ __forceinline__ void write(int64_t offset, T heaviest, T (&sum)[PC_MOST_PART]) const {
+  __device__ __forceinline__ void write_weight(int64_t offset, const T *sum) const {
     if (Weighted && pass.out_weight.data)
       write_planes<T, 1>(pass.out_weight, offset, sum + W);
-    if (pass.last) {
-      double mean[3];
-      T covariance[6];
-      finish_part(T(), N, Weighted ? T(0) : -T(INFINITY), sum, mean, covariance);
-      if constexpr (sizeof(T) == sizeof(double))
-        write_planes<double, N>(pass.mean, offset, mean);
-      write_planes<T, W - 2 * N>(pass.out, offset, covariance);
-      return;
-    }
+  }
+
+  __device__ __forceinline__ void write_result(int64_t offset, const T *sum) const {
+    double mean[3];
+    T covariance[6];
+    finish_part(T(), N, Weighted ? T(0) : -T(INFINITY), sum, mean, covariance);
+    write_weight(offset, sum);
+    if constexpr (sizeof(T) == sizeof(double))
+      write_planes<double, N>(pass.mean, offset, mean);
+    write_planes<T, W - 2 * N>(pass.out, offset, covariance);
+  }
+
+  __device__ __forceinline__ void write(int64_t offset, T heaviest, T (&sum)[PC_MOST_PART]) const {
+    if (pass.last)
+      return write_result(offset, sum);
+    write_weight(offset, sum);
     centre_part(T(), N, heaviest, sum);
     if constexpr (Packed == 1) {
       write_planes<T, W>(pass.out, offset, sum);

@@ -14,8 +14,6 @@ constexpr int RunOfMoments = First                ? 1
                              : N * sizeof(T) > 12 ? 2
                                                   : 4;
 
-constexpr int64_t Outside = INT64_MIN;
-
 template <class T, int N, bool First, bool Weighted>
 __global__ void __launch_bounds__(MomentThreads, 2)
     line_moments(const __grid_constant__ pc_block_grid grid,

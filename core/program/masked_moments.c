@@ -59,6 +59,18 @@ static paraconv_status add_exact_mean(pc_builder *builder, pc_id values, pc_id s
   return PARACONV_OK;
 }
 
+void pc_fuse_mean(pc_program *program, pc_step *step) {
+  pc_step *next = step + 1;
+  const pc_step *end = program->steps + program->step_count;
+  if (next == end || next->kind != PC_FILTER_STEP || next->reads[0].field != step->reads[0].field)
+    return;
+  int count = step->reads[1].field ? 2 : 1; /* the filters of add_exact_mean, and then its map */
+  count += next + count < end && next[count].map == &pc_mean_map;
+  step->writes[0] = next[count - 1].writes[0];
+  while (count--)
+    pc_remove_step(program, next);
+}
+
 paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
                                pc_moments *moments) {
   const pc_program *program = builder->program;
