@@ -81,6 +81,9 @@ paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
 paraconv_status pc_gpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
+  const int lines = !!pass->taps[0].weights + !!pass->taps[1].weights + !!pass->taps[2].weights;
+  if (!pass->row_pitch && lines > 1)
+    return pc_cuda_status(pc_launch_moments_fused(&queue, pass), "the fused moments", error);
   const pc_taps *taps = &pass->taps[pass->axis];
   const bool line = !pass->row_pitch && !taps->varying && taps->count <= PC_MOMENTS_MOST_TAPS;
   return pc_cuda_status((line ? pc_launch_moments_line : pc_launch_moments_general)(&queue, pass),

@@ -46,11 +46,29 @@ static pc_method dense_method(const paraconv_plan *plan, const pc_weights *weigh
   return method;
 }
 
+static void lower_moments(pc_program *program, pc_step *step) {
+  const pc_stencil *stencil = &step->weights->stencil;
+  step->method = pc_moments_method(stencil);
+  /* The fused kernel then holds each part's own mean, which weights that cancel do not have. */
+  const bool gives_mean = step->weights->type == PARACONV_FLOAT32 && step->width > 1;
+  bool fuses =
+      step->method.passes > 1 && !(gives_mean && step->reads[1].field && stencil->has_negative);
+  unsigned axes = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    fuses &= within(stencil, axis, pc_fused_moments_most_taps(step->width, step->weights->type));
+    axes |= step->method.pass[axis].axes;
+  }
+  if (fuses)
+    step->method = (pc_method){.algorithm = PC_FUSED, .passes = 1, .pass = {{PC_FUSED, axes}}};
+  if (fuses && gives_mean)
+    pc_fuse_mean(program, step);
+}
+
 void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) {
   PC_EACH_STEP(program) {
     const pc_weights *weights = step->weights;
     if (step->kind == PC_MOMENTS_STEP) {
-      step->method = pc_moments_method(&weights->stencil);
+      lower_moments(program, step);
       if (program->fields[step->reads[0].field].type != weights->type)
         step = pc_stage_input(program, step, 0);
     } else if (step->kind == PC_FILTER_STEP) {
