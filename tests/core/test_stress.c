@@ -109,3 +109,51 @@ TEST_CASES(stress, a_mean_flow_of_1000_does_not_cancel_it_away, 4) {
   const outcome got = run_problem(p, NULL);
   check_outcome(p, &e, &got);
 }
+
+/* The stress across the layer is 1e6 and the strain along it under 1, so the flux shows any noise
+ * in the filtered velocity. */
+TEST_CASES(stress, the_flux_across_a_float_shear_layer_keeps_its_digits, 9) {
+  problem *p = new_problem(12, 12, 12);
+  p->plan.operation = PARACONV_SUBFILTER_STRESS;
+  p->plan.components = 3;
+  const int across = (int)(number % 3), along = (across + 1) % 3;
+  p->plan.domain.end[across] = 40;
+  if (number / 3 == 1)
+    p->kernel.sigma[along] = 5;
+  if (number / 3 == 2)
+    use_boundary(p, PARACONV_RENORMALIZE);
+  random_values(p);
+  FOR_EACH_SAMPLE(at, p->plan.domain) {
+    for (int c = 0; c < 3; c++)
+      p->input[3 * index_in(p->plan.domain, at) + c] = (float)((c != along        ? 0
+                                                                : at[across] < 20 ? -1000
+                                                                                  : 1000) +
+                                                               random_real(-1, 1));
+  }
+  expectation e = expect(p);
+  const double largest = largest_finite(e.values[FLUX], volume_of(e.box));
+  for (int64_t i = 0; i < volume_of(e.box); i++)
+    e.bounds[FLUX][i] = 1e-5 * largest;
+  const outcome got = run_problem(p, NULL);
+  check_outcome(p, &e, &got);
+}
+
+/* Long enough for a GPU to cut its strips and marches, with every kind of sum. */
+TEST_CASES(stress, of_a_long_grid_has_the_same_bits_in_any_part, 16) {
+  problem *p = new_problem(random_int(70, 100), random_int(70, 110), number % 4 == 3 ? 1 : 9);
+  p->plan.operation = PARACONV_SUBFILTER_STRESS;
+  p->plan.components = 3;
+  p->plan.input_type = number / 4 == 1 ? PARACONV_FLOAT64 : PARACONV_FLOAT32;
+  for (int axis = 0; axis < 3; axis++)
+    p->kernel.sigma[axis] = random_real(0.3, axis < 2 ? 2 : 1);
+  use_boundary(p, number % 2 ? PARACONV_PERIODIC : PARACONV_REFLECT);
+  random_values(p);
+  if (number / 4 == 2)
+    add_weight(p);
+  if (number / 4 == 3)
+    add_holes(p);
+  const outcome whole = check_problem(p, NULL);
+  const setup how = random_setup(p);
+  const outcome part = run_problem(p, &how);
+  check_same_bits(p, &whole, &part);
+}
