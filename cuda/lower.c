@@ -72,6 +72,19 @@ static pc_step *lower_march(const paraconv_plan *plan, pc_program *program, pc_s
   return step;
 }
 
+/* A pass cannot tell how much of its constant wall the passes before it have left outside. */
+static bool passes_can_mask(const pc_lattice *lattice, const pc_method *method) {
+  bool can = true;
+  for (int i = 0; i < method->passes; i++)
+    for (int axis = 0; axis < 3; axis++)
+      for (int later = 0; later < 3; later++)
+        can &= !(method->pass[i].axes >> axis & 1 &&
+                 lattice->edge[axis].rule == PARACONV_RENORMALIZE &&
+                 pc_later_axes(method, i) >> later & 1 &&
+                 lattice->edge[later].rule == PARACONV_CONSTANT);
+  return can;
+}
+
 /* The wide pass reads only the work type, and renormalises where NaN drops out. */
 static pc_step *lower_wide(const paraconv_plan *plan, pc_program *program, pc_step *step) {
   pc_method *method = &step->method;
@@ -81,7 +94,7 @@ static pc_step *lower_wide(const paraconv_plan *plan, pc_program *program, pc_st
     all &= method->pass[i].algorithm == PC_WIDE;
   const bool typed = program->fields[program->surveyed].type == step->weights->type;
   if (all && typed && program->masking.drop_nan && program->wall == 0 &&
-      pc_is_masked_filter(program, step))
+      passes_can_mask(&plan->lattice, method) && pc_is_masked_filter(program, step))
     return pc_fuse_masked_filter(program, step);
   if (method->passes && method->pass[0].algorithm == PC_WIDE &&
       program->fields[step->reads[0].field].type != step->weights->type)
@@ -97,11 +110,7 @@ static pc_step *lower_passes(const paraconv_plan *plan, pc_program *program, pc_
   bool all = true;
   for (int i = 0; i < method->passes; i++)
     all &= method->pass[i].algorithm == PC_PASSES;
-  /* A second pass, which is along z, cannot tell how much of its wall the first left outside. */
-  const pc_edge *edge = plan->lattice.edge;
-  const bool walled = method->passes > 1 && edge[2].rule == PARACONV_CONSTANT;
-  const bool cut = edge[0].rule == PARACONV_RENORMALIZE || edge[1].rule == PARACONV_RENORMALIZE;
-  if (all && !(walled && cut) && pc_is_masked_filter(program, step))
+  if (all && passes_can_mask(&plan->lattice, method) && pc_is_masked_filter(program, step))
     step = pc_fuse_masked_filter(program, step);
   if (step->method.pass[step->method.passes - 1].algorithm == PC_PASSES &&
       pc_only_stores(program, step))
@@ -109,11 +118,29 @@ static pc_step *lower_passes(const paraconv_plan *plan, pc_program *program, pc_
   return step;
 }
 
+static void lower_moments(pc_program *program, pc_step *step) {
+  const pc_stencil *stencil = &step->weights->stencil;
+  step->method = pc_moments_method(stencil);
+  /* The fused kernel then holds each part's own mean, which weights that cancel do not have. */
+  const bool gives_mean = step->weights->type == PARACONV_FLOAT32 && step->width > 1;
+  bool fuses =
+      step->method.passes > 1 && !(gives_mean && step->reads[1].field && stencil->has_negative);
+  unsigned axes = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    fuses &= within(stencil, axis, pc_fused_moments_most_taps(step->width, step->weights->type));
+    axes |= step->method.pass[axis].axes;
+  }
+  if (fuses)
+    step->method = (pc_method){.algorithm = PC_FUSED, .passes = 1, .pass = {{PC_FUSED, axes}}};
+  if (fuses && gives_mean)
+    pc_fuse_mean(program, step);
+}
+
 void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) {
   PC_EACH_STEP(program) {
     const pc_weights *weights = step->weights;
     if (step->kind == PC_MOMENTS_STEP) {
-      step->method = pc_moments_method(&weights->stencil);
+      lower_moments(program, step);
       if (program->fields[step->reads[0].field].type != weights->type)
         step = pc_stage_input(program, step, 0);
     } else if (step->kind == PC_FILTER_STEP) {
