@@ -1,6 +1,7 @@
-"""Times the filter's Update. Runs under pvbatch, and prints one line of JSON.
+"""Times the filter's Update, and Apply up to the data information, for which ParaView waits.
 
-With --cuda-start it times only the start of the CUDA driver and of a context.
+Runs under pvbatch, and prints one line of JSON.
+ With --cuda-start it times only the start of the CUDA driver and of a context.
 """
 
 import argparse
@@ -130,6 +131,89 @@ def measure() -> dict[str, float]:
     return found | {f"64³ {device}": statistics.median(ms) for device, ms in rounds.items()}
 
 
+def known_source(arrays: dict[str, Any]) -> Any:
+    """A source of these fields whose ranges are known, as a reader's are before a filter is made.
+
+    A filter that changes nothing gives them: VTK's own scan would take longer than all the rest.
+    """
+    image = vtkImageData()
+    for name, values in arrays.items():
+        image.SetDimensions(values.shape[2::-1])
+        array = numpy_to_vtk(values.reshape(image.GetNumberOfPoints(), -1))
+        array.SetName(name)
+        image.GetPointData().AddArray(array)
+    source = simple.TrivialProducer()
+    source.GetClientSideObject().SetOutput(image_of(np.zeros((2, 2, 2), np.float32)))
+    source.UpdatePipeline()
+    same = simple.Convolution(Input=source, Device="CPU", Sigma=[0] * 3, ResultSuffix="")
+    same.OutputType = "Same as Input"
+    same.PointDataArrays = list(arrays)
+    source.GetClientSideObject().SetOutput(image)
+    same.GetClientSideObject().Update()
+    known = simple.TrivialProducer()
+    known.GetClientSideObject().SetOutput(same.GetClientSideObject().GetOutputDataObject(0))
+    known.UpdatePipeline()
+    return known
+
+
+def check_ranges(proxy: Any) -> None:
+    """Compares the last array's range in the data information with NumPy's."""
+    arrays = proxy.GetClientSideObject().GetOutputDataObject(0).GetPointData()
+    last = arrays.GetArray(arrays.GetNumberOfArrays() - 1)
+    values = vtk_to_numpy(last).reshape(last.GetNumberOfTuples(), -1)[:, 0]
+    stated = proxy.PointData[last.GetName()].GetRange(0)
+    np.testing.assert_array_equal(stated, (np.nanmin(values), np.nanmax(values)))
+
+
+def time_apply(case: str, proxy: Any, device: str, repeats: int = 5) -> dict[str, float]:
+    """The medians of an update after a changed property, alone and with its data information."""
+    proxy.Device = device
+    updates, totals = [], []
+    for step in range(WARM_UPS + repeats):
+        proxy.DeviceMemoryLimit = 1 << 20 | step  # changes nothing but the filter's time
+        updates.append(elapsed_ms(proxy.UpdatePipeline))
+        totals.append(updates[-1] + elapsed_ms(proxy.SMProxy.GetDataInformation))
+    check_ranges(proxy)
+    simple.Delete(proxy)
+    return {
+        f"Update: {case}": statistics.median(updates[WARM_UPS:]),
+        f"Apply: {case}": statistics.median(totals[WARM_UPS:]),
+    }
+
+
+def measure_apply(device: str, size: int) -> dict[str, float]:
+    random = np.random.default_rng(1)
+    field = random.random((size,) * 3, dtype=np.float32)
+    source = known_source(
+        {
+            "f": field,
+            "holes": np.where(field < 0.25, np.nan, field),
+            "counts": (field * 65535).astype(np.uint16),
+            "u": random.random((size, size, size, 3), dtype=np.float32),
+        }
+    )
+    crop = {f"Boundary{axis}": "Crop" for axis in "XYZ"}
+    convolutions: dict[str, tuple[str, dict[str, Any]]] = {
+        "scalar": ("f", {}),
+        "vector": ("u", {}),
+        "residual and variance": ("f", {"ComputeResidual": 1, "ComputeVariance": 1}),
+        "masked": ("holes", {"MissingValues": "Ignore"}),
+        "uint16": ("counts", {"OutputType": "Same as Input"}),
+        "cropped, with four passed arrays": ("f", crop),
+    }
+    proxies = {
+        case: simple.Convolution(Input=source, PointDataArrays=[name], **properties)
+        for case, (name, properties) in convolutions.items()
+    }
+    proxies["subfilter stress"] = simple.SubfilterStress(Input=source, Velocity=["POINTS", "u"])
+    proxies["SQ Kernel Convolution"] = simple.SQKernelConvolution(Input=source, Arrays=["f"])
+    large = known_source({"f": random.random((2 * size,) * 3, dtype=np.float32)})
+    found = time_apply(f"{2 * size}³ scalar", simple.Convolution(Input=large), device)
+    for case, proxy in proxies.items():
+        found |= time_apply(f"{size}³ {case}", proxy, device)
+    return found
+
+
 def start_cuda() -> None:
     driver = ctypes.CDLL("libcuda.so.1")
     if driver.cuInit(0) or driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0):
@@ -140,9 +224,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("plugin")
     parser.add_argument("--cuda-start", action="store_true")
+    parser.add_argument("--apply", action="store_true", help="time Apply, and not the Update")
+    parser.add_argument("--device", default="GPU", help="for --apply")
+    parser.add_argument("--size", type=int, default=256, help="for --apply")
     arguments = parser.parse_args()
     simple.LoadPlugin(arguments.plugin, ns=vars(simple))
-    found = {"CUDA start": elapsed_ms(start_cuda)} if arguments.cuda_start else measure()
+    if arguments.apply:
+        found = measure_apply(arguments.device, arguments.size)
+    else:
+        found = {"CUDA start": elapsed_ms(start_cuda)} if arguments.cuda_start else measure()
     print(json.dumps(found), file=sys.__stdout__)
 
 

@@ -2,6 +2,7 @@
 #include "base/status.h"
 #include "base/view.h"
 #include "cpu.h"
+#include "engine/ranges.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -121,6 +122,29 @@ static paraconv_status copy(pc_lane *lane, const paraconv_view *from, const para
   return PARACONV_OK;
 }
 
+typedef struct range_loop {
+  const paraconv_view *view;
+  pc_range_keys *keys;
+  int64_t size[3];
+} range_loop;
+
+static paraconv_status range_part(void *argument, int64_t index, int worker,
+                                  paraconv_error *error) {
+  (void)worker, (void)error;
+  const range_loop *loop = argument;
+  const paraconv_box box = pc_box_part(&loop->view->box, loop->size, index);
+  const paraconv_view part = pc_view_crop(loop->view, &box);
+  pc_raise_ranges(&part, NULL, 0, loop->keys);
+  return PARACONV_OK;
+}
+
+static paraconv_status ranges(pc_lane *lane, const paraconv_view *view, pc_range_keys *keys,
+                              paraconv_error *error) {
+  range_loop loop = {view, keys, {0}};
+  const int64_t parts = pc_box_cut(&view->box, CHUNK / view->components, loop.size);
+  return pc_pool_run(lane->backend->pool, lane->worker, parts, range_part, &loop, error);
+}
+
 static paraconv_status take_findings(pc_lane *lane, pc_findings *found, paraconv_error *error) {
   (void)error;
   if (found)
@@ -147,6 +171,7 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_HOST,
                                        .prepare_fft = pc_cpu_prepare_fft,
                                        .copy = copy,
                                        .scan = pc_cpu_scan,
+                                       .ranges = ranges,
                                        .map = pc_cpu_map,
                                        .convolve = pc_cpu_convolve,
                                        .scale = pc_cpu_scale,

@@ -61,6 +61,16 @@ paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, const pc_m
   return PARACONV_OK;
 }
 
+paraconv_status pc_gpu_ranges(pc_lane *lane, const paraconv_view *view, pc_range_keys *keys,
+                              paraconv_error *error) {
+  const pc_array array = pc_view_array(view);
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  PC_CUDA(pc_launch_ranges(&queue, &array, pc_box_sizes(&view->box).along,
+                           (int32_t)view->components, keys));
+  return PARACONV_OK;
+}
+
 paraconv_status pc_gpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));

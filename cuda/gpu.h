@@ -66,6 +66,8 @@ void pc_gpu_close_staging(pc_gpu *gpu);
 
 paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, const pc_marks *marks,
                             int wanted, paraconv_error *error);
+paraconv_status pc_gpu_ranges(pc_lane *lane, const paraconv_view *view, pc_range_keys *keys,
+                              paraconv_error *error);
 paraconv_status pc_gpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
 paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
                              const void *factors, paraconv_error *error);

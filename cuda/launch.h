@@ -64,6 +64,9 @@ cudaError_t pc_launch_copy(const pc_queue *queue, const pc_box_copy *copy);
 cudaError_t pc_launch_scan(const pc_queue *queue, const pc_array *array, const int64_t size[3],
                            int32_t components, const pc_marks *marks, int wanted,
                            pc_findings *found);
+struct pc_range_keys;
+cudaError_t pc_launch_ranges(const pc_queue *queue, const pc_array *array, const int64_t size[3],
+                             int32_t components, struct pc_range_keys *keys);
 
 cudaError_t pc_launch_scale(const pc_queue *queue, const pc_array *array, const int64_t size[3],
                             int32_t components, int axis, const void *factors);

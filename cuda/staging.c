@@ -123,13 +123,8 @@ paraconv_status pc_gpu_copy(pc_lane *lane, const paraconv_view *from, const para
   move.device.box = move.host.box;
   const int64_t bytes =
       pc_min(pc_max(pc_view_bytes(from) / CHUNKS_PER_BOX, LEAST_CHUNK_BYTES), MOST_CHUNK_BYTES);
-  int64_t room = bytes / (from->components * paraconv_type_size(from->type)), chunks = 1;
-  for (int axis = 0; axis < 3; axis++) {
-    const int64_t whole = pc_box_size(&from->box, axis);
-    move.chunk[axis] = pc_ceil_div(whole, pc_ceil_div(whole, pc_max(room, 1)));
-    chunks *= pc_ceil_div(whole, move.chunk[axis]);
-    room /= whole;
-  }
+  const int64_t chunks = pc_box_cut(
+      &from->box, bytes / (from->components * paraconv_type_size(from->type)), move.chunk);
   /* One thread waits for the kernels, rather than every one that could be moving other tiles. */
   if (!upload)
     PC_CUDA(cudaStreamSynchronize(queue.stream));

@@ -74,6 +74,7 @@
         </Hints>
       </StringVectorProperty>
       @device_choice@
+      @method@
       <IntVectorProperty name="CPUDriverOptimization" label="CPU Optimization"
                          command="SetCPUDriverOptimization" number_of_elements="1"
                          default_values="1" panel_visibility="advanced">
@@ -153,6 +154,8 @@
       <PropertyGroup label="Device">
         <Property name="Device"/>
         <Property name="DeviceMemoryLimit"/>
+        <Property name="DirectOnly"/>
+        <Property name="SpreadOverRanks"/>
         <Property name="CPUDriverOptimization"/>
         <Property name="RanksToUseCUDA"/>
         <Property name="ActiveCUDADevices"/>

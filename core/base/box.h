@@ -92,6 +92,18 @@ static inline paraconv_box pc_box_part(const paraconv_box *box, const int64_t si
   return part;
 }
 
+/* Sizes the parts of a box, rows first, to hold at most `samples` or one. Returns how many. */
+static inline int64_t pc_box_cut(const paraconv_box *box, int64_t samples, int64_t size[3]) {
+  int64_t parts = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    const int64_t whole = pc_box_size(box, axis);
+    size[axis] = pc_ceil_div(whole, pc_ceil_div(whole, pc_max(samples, 1)));
+    parts *= pc_ceil_div(whole, size[axis]);
+    samples /= whole;
+  }
+  return parts;
+}
+
 /* Cuts `box` less `hole`, which lies within it, into disjoint boxes. Returns how many. */
 static inline int pc_box_subtract(const paraconv_box *box, const paraconv_box *hole,
                                   paraconv_box rest[6]) {

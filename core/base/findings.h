@@ -27,14 +27,18 @@ PC_INLINE unsigned long long pc_key_of(double value) {
   return bits >> 63 ? ~bits : bits | 1ULL << 63;
 }
 
-/* Threads may call these two side by side. */
-static inline void pc_raise_keys(pc_findings *all, const unsigned long long keys[2]) {
+/* Threads may call these three side by side. */
+static inline void pc_raise_pair(unsigned long long all[2], const unsigned long long keys[2]) {
   for (int i = 0; i < 2; i++) {
-    unsigned long long known = __atomic_load_n(&all->keys[i], __ATOMIC_RELAXED);
-    while (keys[i] > known && !__atomic_compare_exchange_n(&all->keys[i], &known, keys[i], true,
+    unsigned long long known = __atomic_load_n(&all[i], __ATOMIC_RELAXED);
+    while (keys[i] > known && !__atomic_compare_exchange_n(&all[i], &known, keys[i], true,
                                                            __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
   }
+}
+
+static inline void pc_raise_keys(pc_findings *all, const unsigned long long keys[2]) {
+  pc_raise_pair(all->keys, keys);
 }
 
 static inline void pc_merge_findings(pc_findings *all, const pc_findings *more) {

@@ -3,6 +3,7 @@
 #ifndef PARACONV_BACKEND_H
 #define PARACONV_BACKEND_H
 
+#include "base/range_keys.h"
 #include "base/thread_pool.h"
 #include "engine/calls.h"
 #include "engine/plan.h"
@@ -80,6 +81,9 @@ typedef struct pc_backend_table {
   /* Finds the range of a view's valid values, and those of its flags that are `wanted`. */
   paraconv_status (*scan)(pc_lane *lane, const paraconv_view *view, const pc_marks *marks,
                           int wanted, paraconv_error *error);
+  /* Raises the keys of a view's ranges, which lie in the back end's memory. Lanes share them. */
+  paraconv_status (*ranges)(pc_lane *lane, const paraconv_view *view, pc_range_keys *keys,
+                            paraconv_error *error);
   paraconv_status (*map)(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
   paraconv_status (*convolve)(pc_lane *lane, const pc_convolution *convolution,
                               paraconv_error *error);

@@ -13,11 +13,43 @@ static const paraconv_view *nth_view(const pc_sources *input, int64_t n) {
   return n % 2 ? &source->view : source->kept.data && !source->filling ? &source->kept : NULL;
 }
 
+/* Components first to last - 1 over a box. */
+typedef struct piece {
+  paraconv_box box;
+  int64_t first, last;
+} piece;
+
+typedef struct search {
+  const pc_sources *input;
+  const piece *need;
+} search;
+
+static bool has_components(void *user, int64_t index) {
+  const search *asked = user;
+  const paraconv_view *view = &asked->input->sources[index].view;
+  return view->first_component < asked->need->last &&
+         asked->need->first < view->first_component + view->components;
+}
+
+/* The first source below `bound` that has some of `need`, or else `bound`. */
+static int64_t first_source(const pc_sources *input, const piece *need, int64_t bound) {
+  return pc_search_sources(input, &need->box, bound, has_components, &(search){input, need});
+}
+
+bool pc_is_hidden(const pc_sources *input, int64_t source, const paraconv_box *box) {
+  const paraconv_view *view = &input->sources[source].view;
+  const piece part = {*box, view->first_component, view->first_component + view->components};
+  return first_source(input, &part, source) < source;
+}
+
 const paraconv_view *pc_view_in_place(const pc_backend *backend, const pc_lattice *lattice,
                                       const pc_sources *input, const paraconv_box *window) {
   pc_source_box needs[PARACONV_MAX_SOURCE_BOXES];
   const int count = pc_source_boxes(lattice, window, needs);
-  for (int64_t n = 0; n < 2 * input->count; n++) {
+  int64_t first = input->count;
+  for (int i = 0; i < count; i++)
+    first = first_source(input, &(const piece){needs[i].box, 0, INT64_MAX}, first);
+  for (int64_t n = 2 * first; n < 2 * input->count; n++) {
     const paraconv_view *view = nth_view(input, n);
     bool any = false, all = true;
     for (int i = 0; i < count && view; i++) {
@@ -45,12 +77,6 @@ typedef struct gathering {
   int64_t *uploaded;
   paraconv_error *error;
 } gathering;
-
-/* Components first to last - 1 over a box. */
-typedef struct piece {
-  paraconv_box box;
-  int64_t first, last;
-} piece;
 
 static paraconv_view piece_of(const paraconv_view *view, const piece *part) {
   return pc_view_part(view, &part->box, part->first, part->last - part->first);
@@ -104,25 +130,27 @@ static int subtract(const piece *need, const piece *part, piece rest[8]) {
   return count;
 }
 
-/* Takes what the first view from the nth on has of `need`, and the rest from later ones. The loop
- * keeps the largest piece, so each level of recursion at least halves the need. */
-static paraconv_status cover(const gathering *state, piece need, int64_t n) {
-  for (; n < 2 * state->input->count; n++) {
-    const paraconv_view *view = nth_view(state->input, n);
-    if (!view)
-      continue;
-    const piece part = {pc_box_intersection(&view->box, &need.box),
-                        pc_max(need.first, view->first_component),
-                        pc_min(need.last, view->first_component + view->components)};
-    if (values_in(&part) <= 0)
-      continue;
+static piece shared_with(const piece *need, const paraconv_view *view) {
+  return (piece){pc_box_intersection(&view->box, &need->box),
+                 pc_max(need->first, view->first_component),
+                 pc_min(need->last, view->first_component + view->components)};
+}
+
+/* Takes what the first view has of `need`, and the rest from later ones. The loop keeps the largest
+ * piece, so each level of recursion at least halves the need. */
+static paraconv_status cover(const gathering *state, piece need) {
+  const pc_sources *input = state->input;
+  for (int64_t source = 0; (source = first_source(input, &need, input->count)) < input->count;) {
+    const paraconv_view *kept = nth_view(input, 2 * source);
+    const int64_t n = 2 * source + !(kept && pc_boxes_meet(&kept->box, &need.box));
+    const piece part = shared_with(&need, nth_view(input, n));
     PC_TRY(take_piece(state, n, part));
     piece rest[8];
     const int count = subtract(&need, &part, rest);
     if (count == 0)
       return PARACONV_OK;
     for (int i = 1; i < count; i++)
-      PC_TRY(cover(state, rest[i], n + 1));
+      PC_TRY(cover(state, rest[i]));
     need = rest[0];
   }
   return fail_uncovered(state, &need);
@@ -136,7 +164,7 @@ paraconv_status pc_gather(pc_lane *lane, const pc_lattice *lattice, const pc_sou
     gathering state = {lane,     lattice, input, pc_view_crop(buffer, &needs[i].in_window),
                        uploaded, error};
     state.target.box = needs[i].box;
-    PC_TRY(cover(&state, (piece){needs[i].box, 0, input->field->components}, 0));
+    PC_TRY(cover(&state, (piece){needs[i].box, 0, input->field->components}));
   }
   return PARACONV_OK;
 }

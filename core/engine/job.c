@@ -4,10 +4,36 @@
 #include "base/overlap.h"
 #include "base/status.h"
 #include "base/view.h"
+#include "engine/ranges.h"
 #include "engine/shorthand.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+/* Up to so many views are searched one by one. */
+enum { FEW_SOURCES = 16 };
+
+paraconv_status pc_index_sources(pc_sources *input, paraconv_error *error) {
+  if (input->count <= FEW_SOURCES)
+    return PARACONV_OK;
+  input->tree = calloc((size_t)input->count, sizeof *input->tree);
+  if (!input->tree)
+    return PC_NO_MEMORY(error, "the list of views");
+  for (int64_t i = 0; i < input->count; i++)
+    input->tree[i] = (pc_box_node){.box = input->sources[i].view.box, .index = i};
+  pc_box_tree_build(input->tree, input->count);
+  return PARACONV_OK;
+}
+
+int64_t pc_search_sources(const pc_sources *input, const paraconv_box *box, int64_t bound,
+                          pc_box_visitor visit, void *user) {
+  if (input->tree)
+    return pc_box_tree_search(input->tree, input->count, box, bound, visit, user);
+  for (int64_t i = 0; i < bound; i++)
+    if (pc_boxes_meet(&input->sources[i].view.box, box) && visit(user, i))
+      return i;
+  return bound;
+}
 
 static paraconv_status check_view(const paraconv_view *view, const pc_field *field,
                                   paraconv_error *error) {
@@ -64,7 +90,7 @@ static paraconv_status take_input(pc_job *job, const paraconv_input *input, para
     return PC_FAIL(error, PARACONV_INVALID, "The job has the %s twice.", field->name);
   if (!given->views || given->count < 1 || given->count > INT32_MAX)
     return PC_FAIL(error, PARACONV_INVALID, "The job has no view of the %s.", field->name);
-  *ours = (pc_sources){field, calloc((size_t)given->count, sizeof *ours->sources), 0};
+  *ours = (pc_sources){field, calloc((size_t)given->count, sizeof *ours->sources), 0, NULL};
   if (!ours->sources)
     return PC_NO_MEMORY(error, "the list of views");
   for (int64_t i = 0; i < given->count; i++) {
@@ -77,11 +103,11 @@ static paraconv_status take_input(pc_job *job, const paraconv_input *input, para
     const paraconv_view part = pc_view_crop(view, &inside);
     ours->sources[ours->count++].view = to_engine(job, &part);
   }
-  return PARACONV_OK;
+  return pc_index_sources(ours, error);
 }
 
 static paraconv_status take_output(pc_job *job, const paraconv_output *output,
-                                   paraconv_error *error) {
+                                   paraconv_range *ranges, paraconv_error *error) {
   const paraconv_view *view = &output->view;
   pc_id id = 0;
   PC_TRY(pc_find_output(job->plan, output->name, &id, error));
@@ -107,7 +133,12 @@ static paraconv_status take_output(pc_job *job, const paraconv_output *output,
   job->outputs[id] = to_engine(job, &part);
   job->wanted |= UINT32_C(1) << id;
   job->any_integers |= !pc_is_real(field->type);
-  return PARACONV_OK;
+  if (!ranges)
+    return PARACONV_OK;
+  job->ranges[id] = ranges;
+  job->first_range[id] = job->range_count;
+  job->range_count += pc_range_count(field->components);
+  return pc_check_ranged(field->components, error);
 }
 
 static paraconv_status read_job(paraconv_job *ours, const paraconv_job *given,
@@ -145,8 +176,10 @@ paraconv_status pc_job_take(pc_job *job, const paraconv_plan *plan, const paraco
   }
   for (int64_t n = 0; n < PC_SHORT_OUTPUTS + given->output_count; n++) {
     const paraconv_output output = pc_nth_output(given, n);
+    paraconv_range *ranges =
+        given->ranges && n >= PC_SHORT_OUTPUTS ? given->ranges[n - PC_SHORT_OUTPUTS] : NULL;
     if (output.view.data || (n == 0 && given->output_count == 0))
-      PC_TRY(take_output(job, &output, error));
+      PC_TRY(take_output(job, &output, ranges, error));
   }
   return job->wanted ? PARACONV_OK : PC_FAIL(error, PARACONV_INVALID, "The job wants no output.");
 }
@@ -161,6 +194,8 @@ paraconv_status pc_check_apart(const pc_job *job, pc_id id, paraconv_error *erro
 }
 
 void pc_job_release(pc_job *job) {
-  for (pc_id id = 0; id < PC_MOST_FIELDS; id++)
+  for (pc_id id = 0; id < PC_MOST_FIELDS; id++) {
     free(job->inputs[id].sources);
+    free(job->inputs[id].tree);
+  }
 }

@@ -2,6 +2,7 @@
 #ifndef PARACONV_JOB_H
 #define PARACONV_JOB_H
 
+#include "base/box_tree.h"
 #include "engine/plan.h"
 
 typedef struct pc_source {
@@ -15,6 +16,7 @@ typedef struct pc_sources {
   const pc_field *field;
   pc_source *sources;
   int64_t count;
+  pc_box_node *tree; /* of their boxes; NULL for a few */
 } pc_sources;
 
 typedef struct pc_job {
@@ -25,7 +27,10 @@ typedef struct pc_job {
   paraconv_view outputs[PC_MOST_FIELDS];
   uint32_t wanted; /* outputs, as bits by id */
   bool any_on_host, any_on_device;
-  bool any_integers; /* among the outputs */
+  bool any_integers;                                /* among the outputs */
+  paraconv_range *ranges[PC_MOST_FIELDS];           /* by id; NULL where they are not wanted */
+  int64_t first_range[PC_MOST_FIELDS], range_count; /* their places in one list */
+  int64_t attached_after; /* the kept inputs that were used since then are this job's */
 } pc_job;
 
 /* A job that `lends` is one rank's: it may have inputs with no box, or a box with no inputs.
@@ -33,6 +38,13 @@ typedef struct pc_job {
 paraconv_status pc_job_take(pc_job *job, const paraconv_plan *plan, const paraconv_job *given,
                             bool lends, paraconv_error *error);
 void pc_job_release(pc_job *job);
+
+/* Makes the tree, after any change to the list. */
+paraconv_status pc_index_sources(pc_sources *input, paraconv_error *error);
+
+/* pc_box_tree_search among the sources. */
+int64_t pc_search_sources(const pc_sources *input, const paraconv_box *box, int64_t bound,
+                          pc_box_visitor visit, void *user);
 
 /* Refuses an output that shares memory with an input. */
 paraconv_status pc_check_apart(const pc_job *job, pc_id id, paraconv_error *error);

@@ -1,6 +1,7 @@
 /* Copies of host inputs that stay on the device, so that the next job on them uploads nothing. */
 #include "base/status.h"
 #include "base/view.h"
+#include "engine/gather.h"
 #include "engine/workspace.h"
 
 #include <string.h>
@@ -66,24 +67,8 @@ static bool is_versioned(const paraconv_view *view) {
   return view->version && view->memory == PARACONV_MEMORY_HOST;
 }
 
-/* Tiles fill a copy with what they take from its view, so no earlier view may hide a part of it. */
-static bool is_hidden(const pc_sources *input, const pc_source *source, const paraconv_box *box) {
-  const paraconv_view *view = &source->view;
-  for (const pc_source *earlier = input->sources; earlier < source; earlier++) {
-    if (pc_boxes_meet(&earlier->view.box, box) &&
-        earlier->view.first_component < view->first_component + view->components &&
-        view->first_component < earlier->view.first_component + earlier->view.components)
-      return true;
-  }
-  return false;
-}
-
-static bool is_attached(pc_job *job, const pc_kept_input *slot) {
-  FOR_EACH_SOURCE(job) {
-    if (source->kept.data == slot->copy.data)
-      return true;
-  }
-  return false;
+static bool is_attached(const pc_job *job, const pc_kept_input *slot) {
+  return slot->used > job->attached_after;
 }
 
 int64_t pc_kept_charge(const pc_workspace *workspace, pc_job *job, pc_kept_room room) {
@@ -136,8 +121,11 @@ static paraconv_status start_copy(pc_workspace *workspace, pc_job *job, const pc
                                   paraconv_error *error) {
   const paraconv_view *view = &source->view;
   const paraconv_box box = pc_box_intersection(&view->box, need);
-  /* A job that only grazes a view must not take the place of the one that needs it whole. */
-  if (2 * pc_box_volume(&box) < pc_box_volume(&view->box) || is_hidden(input, source, &box))
+  /* A job that only grazes a view must not take the place of the one that needs it whole. And
+   * tiles fill a copy with what they take from its view, so no earlier one may hide a part of it.
+   */
+  if (2 * pc_box_volume(&box) < pc_box_volume(&view->box) ||
+      pc_is_hidden(input, source - input->sources, &box))
     return PARACONV_OK;
   paraconv_view copy = paraconv_dense_view(NULL, view->type, box, view->components);
   copy.memory = workspace->backend->table->memory;
@@ -184,6 +172,7 @@ static paraconv_status attach_copy(pc_workspace *workspace, pc_job *job, pc_sour
 
 paraconv_status pc_kept_attach(pc_workspace *workspace, pc_job *job, const pc_program *program,
                                pc_kept_room room, paraconv_error *error) {
+  job->attached_after = workspace->clock;
   FOR_EACH_SOURCE(job) {
     if (is_versioned(&source->view))
       PC_TRY(attach_copy(workspace, job, source, room, error));

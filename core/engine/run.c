@@ -1,8 +1,11 @@
 /* Running a job on one back end: the lanes that share its tiles, and the report. */
 #include "engine/run.h"
 
+#include "engine/ranges.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct execution {
@@ -72,6 +75,29 @@ static paraconv_status run_lanes(execution *state, paraconv_error *error) {
   return PARACONV_OK;
 }
 
+/* Clears the keys of the outputs' ranges before the lanes fork, or reads them after they join. */
+static paraconv_status move_ranges(const execution *state, bool reads, paraconv_error *error) {
+  const pc_job *job = state->run.job;
+  if (job->range_count == 0)
+    return PARACONV_OK;
+  pc_range_keys *keys = calloc((size_t)job->range_count, sizeof *keys);
+  if (!keys)
+    return PC_NO_MEMORY(error, "the ranges");
+  const paraconv_box bytes = {{0}, {job->range_count * (int64_t)sizeof *keys, 1, 1}};
+  const paraconv_view here = paraconv_dense_view(keys, PARACONV_UINT8, bytes, 1);
+  paraconv_view there = here;
+  there.data = state->run.memory + state->run.tiles.ranges;
+  there.memory = state->backend->table->memory;
+  const paraconv_status status = state->backend->table->copy(
+      &(pc_lane){.backend = state->backend}, reads ? &there : &here, reads ? &here : &there, error);
+  PC_EACH_FIELD(&job->plan->program, PC_OUTPUT) {
+    if (reads && job->ranges[id])
+      pc_read_ranges(keys + job->first_range[id], job->outputs[id].components, job->ranges[id]);
+  }
+  free(keys);
+  return status;
+}
+
 static bool uses_fft(const pc_program *program) {
   bool any = false;
   PC_EACH_STEP(program) { any |= step->method.algorithm == PC_FFT; }
@@ -101,7 +127,7 @@ static void describe(const execution *state, const pc_workspace *workspace,
 paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, bool reported,
                            paraconv_report *report, paraconv_error *error) {
   pc_backend *backend = workspace->backend;
-  const bool waits = reported || job->any_on_host || job->any_integers;
+  const bool waits = reported || job->any_on_host || job->any_integers || job->range_count;
   backend->notes[0] = backend->variant[0] = '\0';
   pc_program program;
   pc_lower(backend, job->plan, job->wanted, &program);
@@ -116,8 +142,12 @@ paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, 
   if (status == PARACONV_OK)
     status = pc_workspace_prepare(workspace, job, limit, &state.run, error);
   if (status == PARACONV_OK)
+    status = move_ranges(&state, false, error);
+  if (status == PARACONV_OK)
     status = run_lanes(&state, error);
   PC_KEEP_FIRST(status, error, backend->table->join(backend, error));
+  if (status == PARACONV_OK)
+    status = move_ranges(&state, true, error);
   PC_KEEP_FIRST(status, error, pc_kept_settle(workspace, status == PARACONV_OK, error));
   PC_KEEP_FIRST(status, error, backend->table->end(backend, waits || status != PARACONV_OK, error));
   pc_kept_detach(job);

@@ -117,7 +117,12 @@ paraconv_status pc_tile_run(pc_tile *tile, const paraconv_box *box, paraconv_err
     PC_TRY(pc_tile_scan(tile, program->surveyed, &program->masking.marks,
                         PC_FOUND_MARKER | (program->nan_spreads ? PC_FOUND_NAN : 0), error));
   PC_EACH_STEP(program) { PC_TRY(run_step(tile, step, error)); }
+  pc_range_keys *keys = (pc_range_keys *)(tile->run->memory + tile->run->tiles.ranges);
   PC_EACH_FIELD(program, PC_OUTPUT) {
+    if (job->ranges[id]) {
+      const paraconv_view written = pc_view_crop(&tile->fields[id], box);
+      PC_TRY(table->ranges(&tile->lane, &written, keys + job->first_range[id], error));
+    }
     if (!job->outputs[id].data || job->outputs[id].memory == table->memory)
       continue;
     const paraconv_view target = pc_view_crop(&job->outputs[id], box);

@@ -107,6 +107,7 @@ static pc_tile_plan lay_out(const planner *state, const int64_t size[3], int lan
   }
   for (int i = 0; i < 2; i++)
     layout->between[i] = place(&layout->bytes, between[i]);
+  tiles.ranges = place(&tiles.first_lane, job->range_count * (int64_t)sizeof(pc_range_keys));
   tiles.lanes = (int)pc_min(lanes, tiles.tiles);
   tiles.bytes = tiles.first_lane + tiles.lanes * pc_min(layout->bytes, INT64_C(1) << 52);
   return tiles;

@@ -27,6 +27,7 @@ extern "C" {
 #define PARACONV_MAX_WEIGHTS_TEXT (INT64_C(16) << 20) /* bytes */
 #define PARACONV_MAX_INDEX (INT64_C(1) << 48)         /* of any index, and of a field's values */
 #define PARACONV_MAX_COMPONENTS 65535
+#define PARACONV_MAX_RANGED_COMPONENTS 256
 
 /* ---- Status ---- */
 
@@ -102,6 +103,13 @@ typedef struct paraconv_field {
   const paraconv_view *views;
   int64_t count;
 } paraconv_field;
+
+/* The least and the greatest value, in double and without NaN; reversed if there is none. A field
+ * has one for each component, and then, if it has several, one for its magnitude. */
+typedef struct paraconv_range {
+  double all[2];
+  double finite[2]; /* without infinities, or magnitudes whose square is one */
+} paraconv_range;
 
 /* ---- Kernels ---- */
 
@@ -351,8 +359,8 @@ typedef struct paraconv_output {
 
 /* A job brings each of the plan's inputs, and the outputs that it wants: by name in the two lists,
  * or as the members of those names. An output view holds all its components over at least `box`,
- * has the type that the plan's info names, and shares no byte with a source, another output or itself. One whose `data` is NULL is not
- * wanted; `result` always is, unless outputs are listed. */
+ * has the type that the plan's info names, and shares no byte with a source, another output or
+ * itself. One whose `data` is NULL is not wanted; `result` always is, unless outputs are listed. */
 typedef struct paraconv_job {
   size_t struct_size;
   paraconv_box box; /* what to compute, within the output domain; may be empty */
@@ -371,6 +379,9 @@ typedef struct paraconv_job {
   int64_t input_count;
   const paraconv_output *outputs;
   int64_t output_count;
+  /* NULL, or for each of `outputs` NULL or the host memory that gets its ranges over `box`. An
+   * empty box leaves it alone. */
+  paraconv_range *const *ranges;
 } paraconv_job;
 
 typedef struct paraconv_report {
@@ -396,7 +407,8 @@ typedef struct paraconv_report {
 
 /* Computes job->box. After a failure the outputs hold nothing of use; the context still works.
  * Returns with the work done, but for one case: if all views are on the device, the result type is
- * not an integer and `report` is NULL, the work may still be queued on job->stream. */
+ * not an integer, and `report` and job->ranges are NULL, the work may still be queued on
+ * job->stream. */
 PARACONV_API paraconv_status paraconv_execute(paraconv_context *context, const paraconv_plan *plan,
                                               const paraconv_job *job, paraconv_report *report,
                                               paraconv_error *error);

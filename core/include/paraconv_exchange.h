@@ -51,6 +51,20 @@ PARACONV_API paraconv_status paraconv_field_copy(const paraconv_field *source,
                                                  const paraconv_view *target,
                                                  paraconv_error *error);
 
+typedef struct paraconv_copy {
+  paraconv_field source; /* without views, the target is only read */
+  paraconv_view target;
+  paraconv_range *ranges; /* NULL, or gets the target's */
+  const uint8_t *flags;   /* NULL, or one for each sample of the target, x fastest */
+  uint32_t skip_bits;     /* the ranges leave out the samples with any of these flags */
+} paraconv_copy;
+
+/* paraconv_field_copy for each, in any order, on the context's threads. Without a context, the
+ * calling thread does it all. */
+PARACONV_API paraconv_status paraconv_copy_fields(paraconv_context *context,
+                                                  const paraconv_copy *copies, int64_t count,
+                                                  paraconv_error *error);
+
 /* What a rank tells the others about where it runs. */
 typedef struct paraconv_process {
   const char *host;

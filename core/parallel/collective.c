@@ -36,14 +36,26 @@ static paraconv_box owned_box(const pc_job *job) {
   return box;
 }
 
+/* How far the views that hold all of a box continue the components before `next`. */
+typedef struct continuation {
+  const pc_sources *input;
+  const paraconv_box *box;
+  int64_t next, *reached;
+} continuation;
+
+static bool continue_components(void *user, int64_t index) {
+  const continuation *state = user;
+  const paraconv_view *view = &state->input->sources[index].view;
+  if (view->first_component <= state->next && pc_box_contains(&view->box, state->box))
+    *state->reached = pc_max(*state->reached, view->first_component + view->components);
+  return false;
+}
+
 static paraconv_status check_components(const pc_sources *input, const paraconv_box *box,
                                         paraconv_error *error) {
   for (int64_t next = 0, reached = 0; next < input->field->components; next = reached) {
-    for (int64_t i = 0; i < input->count; i++) {
-      const paraconv_view *view = &input->sources[i].view;
-      if (view->first_component <= next && pc_box_contains(&view->box, box))
-        reached = pc_max(reached, view->first_component + view->components);
-    }
+    pc_search_sources(input, box, input->count, continue_components,
+                      &(continuation){input, box, next, &reached});
     if (reached == next)
       return PC_FAIL(error, PARACONV_INVALID,
                      "No view of the %s has component %d over the box of its first component.",
@@ -91,6 +103,23 @@ static paraconv_status list_needs(collective *state, int64_t *count, paraconv_er
   return PARACONV_OK;
 }
 
+static bool note_last(void *user, int64_t index) {
+  *(int64_t *)user = pc_max(*(int64_t *)user, index);
+  return false;
+}
+
+/* Backwards, because the first view counts where they overlap. */
+static paraconv_status pack(const collective *state, const pc_sources *input,
+                            const paraconv_view *buffer, paraconv_error *error) {
+  for (int64_t end = input->count, last = -1;; end = last, last = -1) {
+    pc_search_sources(input, &buffer->box, end, note_last, &last);
+    if (last < 0)
+      return PARACONV_OK;
+    PC_TRY(pc_buffer_copy(state->context, state->job.given.stream, &input->sources[last].view,
+                          buffer, error));
+  }
+}
+
 /* Views count in this order: what the rank owns, what it receives, and then its ghost layers. */
 static paraconv_status add_transfers(collective *state, const pc_field *field, pc_sources *input,
                                      const paraconv_transfer *transfers, int64_t count,
@@ -114,18 +143,17 @@ static paraconv_status add_transfers(collective *state, const pc_field *field, p
     if (transfers[t].to_rank == state->transport->rank) {
       sources[used++].view = buffer;
       state->job.any_on_host = true;
-      continue;
+    } else if (status == PARACONV_OK) {
+      status = pack(state, input, &buffer, error);
     }
-    for (int64_t i = input->count - 1; i >= 0 && status == PARACONV_OK; i--)
-      status =
-          pc_buffer_copy(state->context, state->job.given.stream, &given[i].view, &buffer, error);
   }
   for (int64_t i = 0; i < input->count; i++)
     if (!pc_box_contains(&owned, &given[i].view.box))
       sources[used++].view = given[i].view;
   free(given);
-  *input = (pc_sources){field, sources, used};
-  return status;
+  free(input->tree);
+  *input = (pc_sources){field, sources, used, NULL};
+  return status == PARACONV_OK ? pc_index_sources(input, error) : status;
 }
 
 static paraconv_status pack_halos(collective *state, paraconv_error *error) {

@@ -80,7 +80,9 @@ void vtkParaConvFilter::PrintSelf(ostream &os, vtkIndent indent) {
   os << indent << "Device: " << this->Device << "\n"
      << indent << "DeviceMemoryLimit: " << this->DeviceMemoryLimit << "\n"
      << indent << "GPUsPerHost: " << this->GPUsPerHost << "\n"
-     << indent << "GPURanksPerHost: " << this->GPURanksPerHost << "\n";
+     << indent << "GPURanksPerHost: " << this->GPURanksPerHost << "\n"
+     << indent << "DirectOnly: " << this->DirectOnly << "\n"
+     << indent << "SpreadOverRanks: " << this->SpreadOverRanks << "\n";
 }
 
 void vtkParaConvFilter::SetController(vtkMultiProcessController *controller) {
@@ -88,6 +90,7 @@ void vtkParaConvFilter::SetController(vtkMultiProcessController *controller) {
     return;
   this->State->Controller = controller;
   this->State->Kept.Share = {};
+  this->State->Kept.Pieces.Forget();
   this->Modified();
 }
 
@@ -101,14 +104,23 @@ int vtkParaConvFilter::FillInputPortInformation(int port, vtkInformation *info) 
   return 1;
 }
 
+FilterSpec vtkParaConvFilter::Specify(vtkInformationVector **inputs) {
+  FilterSpec spec;
+  spec.Options.direct_only = this->DirectOnly;
+  spec.Spreads = this->SpreadOverRanks;
+  spec.Stated.Add("DirectOnly", this->DirectOnly);
+  spec.Stated.Add("SpreadOverRanks", this->SpreadOverRanks);
+  this->Describe(inputs, spec);
+  return spec;
+}
+
 int vtkParaConvFilter::RequestInformation(vtkInformation * /*request*/,
                                           vtkInformationVector **inputs,
                                           vtkInformationVector *outputs) {
   vtkInformation *input = inputs[0]->GetInformationObject(0);
   vtkInformation *output = outputs->GetInformationObject(0);
   Foresee([&] {
-    FilterSpec spec;
-    this->Describe(inputs, spec);
+    const FilterSpec spec = this->Specify(inputs);
     AnnounceScalars(input, output, spec);
     if (spec.Crops())
       SetWholeExtent(output, OutputDomain(spec, LikelyGeometry(input, spec)));
@@ -130,8 +142,7 @@ int vtkParaConvFilter::RequestUpdateExtent(vtkInformation * /*request*/,
   Box part{};
   if (window.SubExtent || window.Pieces > 1)
     Foresee([&] {
-      FilterSpec spec;
-      this->Describe(inputs, spec);
+      const FilterSpec spec = this->Specify(inputs);
       const Geometry geometry = ForeseenGeometry(input, spec);
       const bool needsCoordinates = spec.UsesAxes() && !vtkImageData::GetData(input);
       if (!needsCoordinates)
@@ -159,7 +170,7 @@ void vtkParaConvFilter::Execute(const Ranks &ranks, vtkInformationVector **input
   vtkInformation *input = inputs[0]->GetInformationObject(0);
   Request request;
   ranks.Together([&] {
-    this->Describe(inputs, request.Spec);
+    request.Spec = this->Specify(inputs);
     request.Device = DeviceOptions(*this);
     request.WholeExtent = WholeExtentOf(input);
     request.Asked = WindowOf(output, this->State->Announced, ranks.Count() > 1);

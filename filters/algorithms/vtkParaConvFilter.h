@@ -44,6 +44,14 @@ public:
   vtkSetMacro(GPURanksPerHost, int);
   vtkGetMacro(GPURanksPerHost, int);
 
+  /// Never use a method whose bits depend on tiles, blocks or ranks.
+  vtkSetMacro(DirectOnly, bool);
+  vtkGetMacro(DirectOnly, bool);
+
+  /// Give each rank a piece of a grid that one of them holds whole.
+  vtkSetMacro(SpreadOverRanks, bool);
+  vtkGetMacro(SpreadOverRanks, bool);
+
   /// The global controller by default. With nullptr each process works alone.
   void SetController(vtkMultiProcessController *controller);
   vtkMultiProcessController *GetController();
@@ -71,6 +79,7 @@ protected:
                   vtkInformationVector *outputs) override;
 
 private:
+  paraconv::FilterSpec Specify(vtkInformationVector **inputs);
   void Execute(const paraconv::Ranks &ranks, vtkInformationVector **inputs, vtkInformation *output);
   void MarkAborted(bool aborted);
 
@@ -78,6 +87,8 @@ private:
   int DeviceMemoryLimit = 0;
   int GPUsPerHost = -1;
   int GPURanksPerHost = -1;
+  bool DirectOnly = false;
+  bool SpreadOverRanks = false;
 
   struct Internals;
   std::unique_ptr<Internals> State;

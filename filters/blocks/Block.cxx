@@ -15,6 +15,8 @@
 #include <vtkStructuredGrid.h>
 #include <vtkUnsignedCharArray.h>
 
+#include <numeric>
+
 namespace paraconv {
 namespace {
 
@@ -66,7 +68,7 @@ void ReadArrays(vtkDataObject *grid, paraconv_centering centering, Block &block)
                   ArrayLabel(centering, name ? name : ""));
     if (name)
       block.Arrays.push_back({name, centering, array->GetDataType(), array->GetNumberOfComponents(),
-                              IsFilterable(attributes, array)});
+                              IsFilterable(attributes, array), i});
   }
 }
 
@@ -98,6 +100,8 @@ void ReadCurvilinear(vtkStructuredGrid &grid, Block &block) {
   block.PointsType = grid.GetPoints()->GetDataType();
 }
 
+auto KeyOf(const ArrayInfo &array) { return std::tie(array.Centering, array.Name); }
+
 // The part of a row between its duplicate ends.
 Box OwnedPart(const unsigned char *row, const Box &box, int64_t y, int64_t z) {
   int64_t first = 0;
@@ -112,10 +116,21 @@ Box OwnedPart(const unsigned char *row, const Box &box, int64_t y, int64_t z) {
 } // namespace
 
 const ArrayInfo *Block::Find(paraconv_centering centering, const std::string &name) const {
-  for (const ArrayInfo &array : this->Arrays)
-    if (array.Centering == centering && array.Name == name)
-      return &array;
-  return nullptr;
+  const auto key = std::tie(centering, name);
+  const auto at = std::partition_point(this->ByName.begin(), this->ByName.end(),
+                                       [&](size_t i) { return KeyOf(this->Arrays[i]) < key; });
+  return at != this->ByName.end() && KeyOf(this->Arrays[*at]) == key ? &this->Arrays[*at] : nullptr;
+}
+
+void DropHollowCopies(std::vector<Block> &blocks) {
+  Box filled{};
+  for (const Block &block : blocks)
+    if (!block.Arrays.empty() && Volume(block.Held) > Volume(filled))
+      filled = block.Held;
+  const auto isHollow = [&](const Block &block) {
+    return block.Arrays.empty() && Same(block.Held, filled);
+  };
+  blocks.erase(std::remove_if(blocks.begin(), blocks.end(), isHollow), blocks.end());
 }
 
 std::vector<Leaf> LeavesOf(vtkDataObject *input) {
@@ -146,6 +161,15 @@ Box PointsOf(vtkDataObject *grid) {
 vtkDataSetAttributes *AttributesOf(vtkDataObject *grid, paraconv_centering centering) {
   return grid->GetAttributes(centering == PARACONV_POINTS ? vtkDataObject::POINT
                                                           : vtkDataObject::CELL);
+}
+
+// VTK compares a name with all the others, unless it comes later. Ghost arrays it must recognise.
+int Append(vtkDataSetAttributes &attributes, vtkAbstractArray *array, const char *name) {
+  if (name && std::string_view(name) == vtkDataSetAttributes::GhostArrayName())
+    array->SetName(name);
+  const int index = attributes.AddArray(array);
+  array->SetName(name);
+  return index;
 }
 
 vtkUnsignedCharArray *GhostsOf(vtkDataObject *grid, paraconv_centering centering) {
@@ -215,6 +239,11 @@ Block BlockReader::Read(const Leaf &leaf) {
     if (centering == PARACONV_POINTS || GhostsOf(leaf.Data, centering))
       block.Owned = summary.Owned;
   }
+  block.ByName.resize(block.Arrays.size());
+  std::iota(block.ByName.begin(), block.ByName.end(), 0);
+  std::stable_sort(block.ByName.begin(), block.ByName.end(), [&](size_t a, size_t b) {
+    return KeyOf(block.Arrays[a]) < KeyOf(block.Arrays[b]);
+  });
   return block;
 }
 

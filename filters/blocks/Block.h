@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+class vtkAbstractArray;
 class vtkDataObject;
 class vtkDataSet;
 class vtkDataSetAttributes;
@@ -25,10 +26,12 @@ struct ArrayInfo {
   int VtkType = VTK_VOID;
   int Components = 0;
   bool Filterable = false; // false for strings, and for ghost, valid-point and id arrays
+  int Index = 0;           // among its grid's attributes
 
   template <class Archive>
   void Visit(Archive &archive) {
-    archive(this->Name, this->Centering, this->VtkType, this->Components, this->Filterable);
+    archive(this->Name, this->Centering, this->VtkType, this->Components, this->Filterable,
+            this->Index);
   }
 };
 
@@ -55,6 +58,7 @@ struct Block {
   std::array<std::vector<double>, 3> Coordinates;
   int PointsType = VTK_VOID; // of a curvilinear grid
   std::vector<ArrayInfo> Arrays;
+  std::vector<size_t> ByName; // their places, sorted by centering and name
 
   const ArrayInfo *Find(paraconv_centering centering, const std::string &name) const;
 
@@ -62,9 +66,12 @@ struct Block {
   void Visit(Archive &archive) {
     archive(this->Rank, this->LeafIndex, this->Family, this->IsPartition, this->Kind, this->Held,
             this->Owned, this->HasHidden, this->Spacing, this->Direction, this->OriginIndex,
-            this->Coordinates, this->PointsType, this->Arrays);
+            this->Coordinates, this->PointsType, this->Arrays, this->ByName);
   }
 };
+
+// A serial reader may leave the other ranks the whole extent without any array.
+void DropHollowCopies(std::vector<Block> &blocks);
 
 // The leaves that are not null, in the order of the input's iterator.
 std::vector<Leaf> LeavesOf(vtkDataObject *input);
@@ -76,6 +83,9 @@ bool IsStructured(vtkDataObject *data);
 Box PointsOf(vtkDataObject *grid);
 
 vtkDataSetAttributes *AttributesOf(vtkDataObject *grid, paraconv_centering centering);
+// Adds an array, names it, and returns its index. Only if it has its name already does it take the
+// place of another.
+int Append(vtkDataSetAttributes &attributes, vtkAbstractArray *array, const char *name);
 vtkUnsignedCharArray *GhostsOf(vtkDataObject *grid, paraconv_centering centering);
 // The ghost flags with which VTK hides a sample.
 unsigned char HiddenBits(paraconv_centering centering);

@@ -24,7 +24,7 @@ uint64_t VersionOf(vtkDataArray *array, vtkMTimeType time, const Box &box) {
   return version | 1;
 }
 
-vtkSmartPointer<vtkDataArray> CellBlanks(vtkDataObject *grid) {
+vtkSmartPointer<vtkDataArray> CellBlanks(vtkDataObject *grid, const Block &block) {
   vtkUnsignedCharArray *own = GhostsOf(grid, PARACONV_CELLS);
   vtkUnsignedCharArray *ghosts = GhostsOf(grid, PARACONV_POINTS);
   const Box points = PointsOf(grid), cells = SamplesOf(points, PARACONV_CELLS, points);
@@ -32,7 +32,7 @@ vtkSmartPointer<vtkDataArray> CellBlanks(vtkDataObject *grid) {
     return (flags & bits) != 0;
   };
   const unsigned char *flags = ghosts ? ghosts->GetPointer(0) : nullptr;
-  if (!flags || std::none_of(flags, flags + Volume(points), isHidden))
+  if (!flags || !block.HasHidden[PARACONV_POINTS])
     return own;
   auto blanks = vtkSmartPointer<vtkUnsignedCharArray>::New();
   if (!blanks->SetNumberOfValues(Volume(cells)))
@@ -63,6 +63,12 @@ Halo::Halo(const Layout &layout, paraconv_centering centering, int rank,
   for (const Member &member : layout.Members())
     this->Pieces.push_back({member.Source->Rank, layout.Offered(member.Owned(), centering),
                             layout.Offered(member.Held(), centering)});
+  for (const paraconv_piece &piece : this->Pieces) {
+    this->FirstLocal += piece.rank < rank;
+    this->LocalCount += piece.rank == rank;
+  }
+  this->Held = {this->LocalCount,
+                [&](size_t i) { return this->Pieces[this->FirstLocal + i].held; }};
   if (this->Pieces.front().rank == this->Pieces.back().rank)
     return;
 
@@ -76,27 +82,26 @@ Halo::Halo(const Layout &layout, paraconv_centering centering, int rank,
        needs.data(), static_cast<int64_t>(needs.size()), rank, &transfers, &count);
   const std::unique_ptr<paraconv_transfer, Destroyer<paraconv_exchange_free>> owner(transfers);
   this->Transfers.assign(transfers, transfers + count);
+  this->Incoming = {this->Transfers.size(), [&](size_t i) {
+                      return transfers[i].to_rank == rank ? transfers[i].box : Box{};
+                    }};
 }
 
 Field::Field(const Halo &halo, Local &local, const ArrayOf &arrayOf, paraconv_type type,
              int components)
     : Routes(halo), Type(type), Components(components) {
-  const std::vector<Member> &members = halo.Shape.Members();
-  for (size_t i = 0; i < members.size(); i++) {
-    if (!local.Has(members[i]))
-      continue;
-    // In situ, values change in place and often only the grid or its producer is marked modified.
-    vtkDataObject *grid = local.GridOf(members[i]);
-    this->AddBlock(i, arrayOf(grid), std::max(grid->GetMTime(), local.InputTime));
+  for (size_t i = halo.FirstLocal; i < halo.FirstLocal + halo.LocalCount; i++) {
+    const Member &member = halo.Shape.Members()[i];
+    this->AddBlock(halo.Pieces[i], arrayOf(local.GridOf(member), *member.Source),
+                   local.Times[member.Source->LeafIndex]);
   }
   for (const paraconv_transfer &transfer : halo.Transfers)
     this->AddTransfer(transfer, local);
 }
 
-void Field::AddBlock(size_t member, vtkDataArray *array, vtkMTimeType time) {
-  const paraconv_piece &piece = this->Routes.Pieces[member];
-  Views &held = this->Held[member];
-  Views &owned = this->Owned[member];
+void Field::AddBlock(const paraconv_piece &piece, vtkDataArray *array, vtkMTimeType time) {
+  Views &held = this->Held.emplace_back();
+  Views &owned = this->Owned.emplace_back();
   if (IsEmpty(piece.held))
     return;
   if (array) {
@@ -117,9 +122,10 @@ void Field::AddBlock(size_t member, vtkDataArray *array, vtkMTimeType time) {
 void Field::AddTransfer(const paraconv_transfer &transfer, Local &local) {
   const bool incoming = transfer.to_rank == local.Rank;
   const paraconv_field source =
-      incoming ? paraconv_field{} : FieldOf(this->Held.at(transfer.piece));
+      incoming ? paraconv_field{}
+               : FieldOf(this->Held.at(transfer.piece - this->Routes.FirstLocal));
   Call(paraconv_halos_add, local.Halos.get(), &transfer, &source, this->Type, this->Components,
-       incoming ? &this->Received.emplace_back() : nullptr);
+       &this->Received.emplace_back());
 }
 
 Views Field::Over(size_t member, const std::vector<Box> &boxes) const {
@@ -130,31 +136,37 @@ Views Field::Over(size_t member, const std::vector<Box> &boxes) const {
                       [&](const Box &box) { return Meet(box, view.box); }))
         views.push_back(view);
   };
-  add(this->Owned.at(member));
-  for (const auto &[other, owned] : this->Owned)
-    if (other != member)
-      add(owned);
-  add(this->Received);
+  const size_t own = member - this->Routes.FirstLocal;
+  const std::vector<size_t> near = this->Routes.Held.Meeting(boxes);
+  add(this->Owned.at(own));
+  for (const size_t other : near)
+    if (other != own)
+      add(this->Owned[other]);
+  for (const size_t transfer : this->Routes.Incoming.Meeting(boxes))
+    views.push_back(this->Received[transfer]);
   if (this->Routes.NeedsGhosts)
-    for (const auto &held : this->Held)
-      add(held.second);
+    for (const size_t other : near)
+      add(this->Held[other]);
   return views;
 }
 
 std::vector<uint64_t> Field::Versions() const {
   std::vector<uint64_t> versions;
-  for (const auto &owned : this->Owned)
-    if (!owned.second.empty())
-      versions.push_back(owned.second.front().version);
+  for (const Views &owned : this->Owned)
+    if (!owned.empty())
+      versions.push_back(owned.front().version);
   return versions;
 }
 
 Field::ArrayOf ArrayNamed(paraconv_centering centering, const std::string &name) {
-  return [=](vtkDataObject *grid) { return AttributesOf(grid, centering)->GetArray(name.c_str()); };
+  return [=](vtkDataObject *grid, const Block &block) {
+    const ArrayInfo *array = block.Find(centering, name);
+    return array ? AttributesOf(grid, centering)->GetArray(array->Index) : nullptr;
+  };
 }
 
 Field::ArrayOf GhostArray(paraconv_centering centering) {
-  return [=](vtkDataObject *grid) { return GhostsOf(grid, centering); };
+  return [=](vtkDataObject *grid, const Block &) { return GhostsOf(grid, centering); };
 }
 
 Field::ArrayOf BlankArray(paraconv_centering centering) {

@@ -3,6 +3,7 @@
 #define PARACONV_FILTERS_HALO_H
 
 #include "blocks/ArrayViews.h"
+#include "blocks/BoxIndex.h"
 #include "blocks/Layout.h"
 #include "blocks/Ranks.h"
 
@@ -14,7 +15,9 @@ namespace paraconv {
 struct Local {
   int Rank = 0;
   std::vector<Leaf> Leaves;
-  vtkMTimeType InputTime = 0;
+  // When each leaf last changed. In situ, values change in place and often only the grid or its
+  // producer is marked modified.
+  std::vector<vtkMTimeType> Times;
   HaloBuffers Halos; // all go in one exchange
 
   bool Has(const Member &member) const { return member.Source->Rank == this->Rank; }
@@ -32,15 +35,18 @@ struct Halo {
   paraconv_centering Centering;
   std::vector<paraconv_piece> Pieces; // one for each member
   std::vector<paraconv_transfer> Transfers;
-  bool NeedsGhosts; // some samples have no owner
-  bool HasGaps;     // some are in no block at all
+  size_t FirstLocal = 0, LocalCount = 0; // members
+  BoxIndex Held;                         // of those
+  BoxIndex Incoming;                     // of the transfers
+  bool NeedsGhosts;                      // some samples have no owner
+  bool HasGaps;                          // some are in no block at all
 };
 
 // One array over a halo: the local blocks' values in place, and buffers for the other ranks'.
 class Field {
 public:
   // A block for which this gives nullptr holds zeros.
-  using ArrayOf = std::function<vtkSmartPointer<vtkDataArray>(vtkDataObject *grid)>;
+  using ArrayOf = std::function<vtkSmartPointer<vtkDataArray>(vtkDataObject *grid, const Block &)>;
 
   // Packs what this rank sends, and adds the transfers to `local`.
   Field(const Halo &halo, Local &local, const ArrayOf &arrayOf, paraconv_type type, int components);
@@ -53,16 +59,15 @@ public:
   std::vector<uint64_t> Versions() const;
 
 private:
-  void AddBlock(size_t member, vtkDataArray *array, vtkMTimeType time);
+  void AddBlock(const paraconv_piece &piece, vtkDataArray *array, vtkMTimeType time);
   void AddTransfer(const paraconv_transfer &transfer, Local &local);
 
   const Halo &Routes;
   paraconv_type Type;
   int Components;
   std::vector<vtkSmartPointer<vtkDataArray>> Arrays;
-  std::map<size_t, Views> Held; // by member
-  std::map<size_t, Views> Owned;
-  Views Received;
+  std::vector<Views> Held, Owned; // for each local member
+  Views Received;                 // for each transfer
 };
 
 Field::ArrayOf ArrayNamed(paraconv_centering centering, const std::string &name);

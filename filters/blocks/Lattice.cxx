@@ -1,7 +1,8 @@
 #include "blocks/Lattice.h"
 
+#include "blocks/BoxIndex.h"
+
 #include <cmath>
-#include <list>
 
 namespace paraconv {
 namespace {
@@ -153,40 +154,93 @@ bool Clash(const Member &a, const Member &b, const Box &domain) {
 
 bool Tiles(const Lattice &lattice) {
   const std::vector<Member> &members = lattice.Members;
-  for (size_t i = 0; i < members.size(); i++)
-    for (size_t j = 0; j < i; j++)
-      if (Clash(members[i], members[j], lattice.Grid.Domain))
-        return false;
-  return true;
+  const BoxIndex index(members.size(), [&](size_t i) { return members[i].Owned(); });
+  return std::none_of(members.begin(), members.end(), [&](const Member &member) {
+    return index.Any(member.Owned(), [&](size_t i) {
+      return &members[i] != &member && Clash(member, members[i], lattice.Grid.Domain);
+    });
+  });
 }
 
-// Takes the first of `rest` out of it, with all that it reaches from neighbour to neighbour.
-std::vector<Member> TakeConnected(std::list<const Block *> &rest, bool withinFamily) {
-  std::vector<Member> members{{rest.front(), {}}};
-  rest.pop_front();
-  for (size_t next = 0; next < members.size(); next++) {
-    const Member from = members[next];
-    rest.remove_if([&](const Block *block) {
-      if (withinFamily && block->Family != from.Source->Family)
-        return false;
-      std::optional<Offset> shift = NeighbourShift(*from.Source, *block);
-      if (!shift)
-        return false;
-      for (int axis = 0; axis < 3; axis++)
-        (*shift)[axis] += from.Shift[axis];
-      members.push_back({block, *shift});
-      return true;
-    });
+// Where a block lies along an axis, so widely that its neighbours' spans overlap this one.
+std::array<double, 2> SpanOf(const Block &block, int axis) {
+  const auto end = [&](int64_t index) {
+    return block.OriginIndex[axis] + static_cast<double>(index);
+  };
+  double low = end(block.Held.begin[axis]), high = end(block.Held.end[axis] - 1);
+  double margin = 0.5 + PositionTolerance + 2 * SpacingTolerance * (std::abs(low) + std::abs(high));
+  double step = block.Spacing[axis] == 0 ? 1 : block.Spacing[axis];
+  if (const std::vector<double> &at = block.Coordinates[axis]; !at.empty()) {
+    std::tie(low, high) = std::minmax(at.front(), at.back());
+    margin = PositionTolerance * (high - low + SpacingTolerance * std::abs(low));
+    step = 1;
   }
-  return members;
+  low = (low - margin) * step, high = (high + margin) * step;
+  if (std::isnan(low) || std::isnan(high))
+    return {-INFINITY, INFINITY};
+  return {std::min(low, high), std::max(low, high)};
+}
+
+// Boxes that meet where blocks may be neighbours: their spans, with each end replaced by its place
+// among all. Families that must stay apart are moved apart.
+std::vector<Box> SurroundingsOf(const Blocks &blocks, bool withinFamily) {
+  std::vector<Box> boxes(blocks.size());
+  for (int axis = 0; axis < 3; axis++) {
+    std::vector<double> ends;
+    for (const Block *block : blocks)
+      for (const double end : SpanOf(*block, axis))
+        ends.push_back(end);
+    std::sort(ends.begin(), ends.end());
+    ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
+    for (size_t i = 0; i < blocks.size(); i++) {
+      const auto [low, high] = SpanOf(*blocks[i], axis);
+      boxes[i].begin[axis] = std::lower_bound(ends.begin(), ends.end(), low) - ends.begin();
+      boxes[i].end[axis] = std::upper_bound(ends.begin(), ends.end(), high) - ends.begin();
+    }
+  }
+  std::map<std::string, size_t> families;
+  for (size_t i = 0; i < blocks.size(); i++)
+    if (withinFamily || blocks[i]->Kind == GridKind::Curvilinear) {
+      const size_t family = families.try_emplace(blocks[i]->Family, i + 1).first->second;
+      boxes[i] = Moved(boxes[i], {static_cast<int64_t>(2 * blocks.size() * family), 0, 0});
+    }
+  return boxes;
+}
+
+// The sets of blocks that reach each other from neighbour to neighbour.
+std::vector<std::vector<Member>> ConnectedSets(const Blocks &blocks, bool withinFamily) {
+  const std::vector<Box> boxes = SurroundingsOf(blocks, withinFamily);
+  const BoxIndex index(boxes.size(), [&](size_t i) { return boxes[i]; });
+  std::vector<std::vector<Member>> sets;
+  std::vector<bool> taken(blocks.size());
+  std::vector<size_t> order; // in which they were taken
+  const auto take = [&](size_t i, const Offset &shift) {
+    taken[i] = true;
+    order.push_back(i);
+    sets.back().push_back({blocks[i], shift});
+  };
+  for (size_t first = 0; first < blocks.size(); first++) {
+    if (taken[first])
+      continue;
+    const size_t start = order.size();
+    sets.emplace_back();
+    take(first, {});
+    for (size_t next = start; next < order.size() && order.size() < blocks.size(); next++) {
+      const Member from = sets.back()[next - start];
+      index.Any(boxes[order[next]], [&](size_t i) {
+        if (const auto by = taken[i] ? std::nullopt : NeighbourShift(*from.Source, *blocks[i]))
+          take(i, {from.Shift[0] + (*by)[0], from.Shift[1] + (*by)[1], from.Shift[2] + (*by)[2]});
+        return false;
+      });
+    }
+  }
+  return sets;
 }
 
 // Adds the connected sets that tile a lattice, and returns the blocks of the others.
 Blocks AddTilings(const Blocks &blocks, bool withinFamily, std::vector<Lattice> &lattices) {
   Blocks left;
-  std::list<const Block *> rest(blocks.begin(), blocks.end());
-  while (!rest.empty()) {
-    const std::vector<Member> members = TakeConnected(rest, withinFamily);
+  for (const std::vector<Member> &members : ConnectedSets(blocks, withinFamily)) {
     std::optional<Lattice> lattice = Assemble(members);
     if (lattice && Tiles(*lattice))
       lattices.push_back(std::move(*lattice));

@@ -1,5 +1,6 @@
 #include "blocks/Layout.h"
 
+#include "blocks/BoxIndex.h"
 #include "blocks/Failure.h"
 
 #include <paraconv_exchange.h>
@@ -68,14 +69,21 @@ OutputBox Layout::Place(const Member &member, const Window &window, bool mayGrow
 // Cutting may leave a block with just the plane that it shares with a neighbour. VTK would take
 // that for a layer of cells.
 void Layout::DropSlivers(const std::vector<Window> &windows) {
+  std::vector<size_t> slivers;
   for (size_t i = 0; i < this->Outputs.size(); i++) {
     const Member &member = this->Members()[i];
     const Box limit = Clipped(windows[member.Source->Rank], this->Cropped);
     const Box owned = this->Outputs[i].Owned;
-    if (!IsFlatIn(owned, limit) || Same(owned, member.Owned()))
-      continue;
-    if (std::any_of(this->Outputs.begin(), this->Outputs.end(), [&](const OutputBox &other) {
-          return !IsFlatIn(other.Owned, limit) && Meet(other.Owned, owned);
+    if (IsFlatIn(owned, limit) && !Same(owned, member.Owned()))
+      slivers.push_back(i);
+  }
+  const BoxIndex index(slivers.empty() ? 0 : this->Outputs.size(),
+                       [&](size_t i) { return this->Outputs[i].Owned; });
+  for (const size_t i : slivers) {
+    const Box limit = Clipped(windows[this->Members()[i].Source->Rank], this->Cropped);
+    if (index.Any(this->Outputs[i].Owned, [&](size_t other) {
+          const Box &owned = this->Outputs[other].Owned;
+          return !IsEmpty(owned) && !IsFlatIn(owned, limit);
         }))
       this->Outputs[i] = {};
   }
@@ -87,10 +95,13 @@ Box Layout::Offered(const Box &points, paraconv_centering centering) const {
 }
 
 bool Layout::Covers(Box (Member::*points)() const, paraconv_centering centering) const {
+  std::optional<bool> &known = this->Covered[2 * (points == &Member::Held) + centering];
+  if (known)
+    return *known;
   std::vector<Box> boxes;
   for (const Member &member : this->Members())
     boxes.push_back(this->Offered((member.*points)(), centering));
-  return Cover(boxes, this->Samples(this->Source.Grid.Domain, centering));
+  return known.emplace(Cover(boxes, this->Samples(this->Source.Grid.Domain, centering)));
 }
 
 bool Layout::IsReshaped(size_t member) const {

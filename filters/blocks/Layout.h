@@ -62,6 +62,7 @@ private:
   Geometry WholeGrid;
   Box Cropped{};
   std::vector<OutputBox> Outputs;
+  mutable std::array<std::optional<bool>, 4> Covered; // as far as Covers has been asked
 };
 
 } // namespace paraconv

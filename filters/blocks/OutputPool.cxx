@@ -1,8 +1,8 @@
 #include "blocks/OutputPool.h"
 
 #include "blocks/Failure.h"
+#include "blocks/RangedArray.h"
 
-#include <cstdlib>
 #include <map>
 #include <mutex>
 
@@ -14,12 +14,19 @@ namespace {
 constexpr size_t HugePage = size_t{2} << 20;
 constexpr size_t CacheLine = 64;
 
-struct Free {
-  void operator()(void *memory) const { std::free(memory); }
-};
-using Memory = std::unique_ptr<void, Free>;
-
 } // namespace
+
+Memory Allocate(size_t bytes) {
+  const bool huge = bytes >= 2 * HugePage;
+  void *address = nullptr;
+  if (posix_memalign(&address, huge ? HugePage : CacheLine, bytes) != 0)
+    throw Failure("Out of host memory for an output array of " + std::to_string(bytes) + " bytes.");
+#ifdef MADV_HUGEPAGE
+  if (huge)
+    madvise(address, bytes, MADV_HUGEPAGE);
+#endif
+  return Memory(address);
+}
 
 struct OutputPool::Spares {
   std::multimap<size_t, Memory> BySize;
@@ -64,18 +71,6 @@ void GiveBack(void *address) noexcept {
   }
 }
 
-Memory Allocate(size_t bytes) {
-  const bool huge = bytes >= 2 * HugePage;
-  void *address = nullptr;
-  if (posix_memalign(&address, huge ? HugePage : CacheLine, bytes) != 0)
-    throw Failure("Out of host memory for an output array of " + std::to_string(bytes) + " bytes.");
-#ifdef MADV_HUGEPAGE
-  if (huge)
-    madvise(address, bytes, MADV_HUGEPAGE);
-#endif
-  return Memory(address);
-}
-
 void *Lend(const std::shared_ptr<OutputPool::Spares> &spares, size_t bytes) {
   Loans &loans = AllLoans();
   const std::lock_guard lock(loans.Mutex);
@@ -92,7 +87,7 @@ void *Lend(const std::shared_ptr<OutputPool::Spares> &spares, size_t bytes) {
 OutputPool::OutputPool() : Spare(std::make_shared<Spares>()) {}
 
 vtkSmartPointer<vtkDataArray> OutputPool::NewArray(int vtkType, int components, vtkIdType tuples) {
-  auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(vtkType));
+  auto array = NewRangedArray(vtkType);
   array->SetNumberOfComponents(components);
   if (tuples == 0)
     return array;

@@ -6,15 +6,23 @@
 #include <vtkDataArray.h>
 #include <vtkSmartPointer.h>
 
+#include <cstdlib>
 #include <memory>
 
 namespace paraconv {
+
+struct Free {
+  void operator()(void *memory) const { std::free(memory); }
+};
+using Memory = std::unique_ptr<void, Free>;
+
+Memory Allocate(size_t bytes);
 
 class OutputPool {
 public:
   OutputPool();
 
-  // An interleaved array with undefined values. It may outlive the pool.
+  // A ranged array with undefined values. It may outlive the pool.
   vtkSmartPointer<vtkDataArray> NewArray(int vtkType, int components, vtkIdType tuples);
 
   // Ends the allocations of one output: frees what they did not use, and from now on keeps no more

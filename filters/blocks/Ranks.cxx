@@ -121,6 +121,13 @@ void Ranks::Together(const std::function<void()> &step) const {
   Check(paraconv_agree(this->Transport(), status, culprit, &error), error);
 }
 
+bool Ranks::All(bool holds) const {
+  int64_t least = holds;
+  if (this->Count() > 1 && this->Table.minimum(this->Table.user, &least, 1) != 0)
+    throw Failure("Communication between the ranks failed.");
+  return least != 0;
+}
+
 std::string Ranks::Concatenate(const std::string &bytes) const {
   void *all = nullptr;
   int64_t total = 0;

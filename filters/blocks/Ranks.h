@@ -17,7 +17,7 @@ namespace paraconv {
 
 using HaloBuffers = std::unique_ptr<paraconv_halos, Destroyer<paraconv_halos_destroy>>;
 
-// The core's transport over VTK's controller. Together and Gather are collective.
+// The core's transport over VTK's controller. Together, All and Gather are collective.
 class Ranks {
 public:
   // With no controller, this process is alone.
@@ -30,6 +30,9 @@ public:
   // Runs `step`, which must not communicate. If it throws on any rank, this throws on all, so that
   // none is left waiting.
   void Together(const std::function<void()> &step) const;
+
+  // Whether it holds on every rank.
+  bool All(bool holds) const;
 
   // Every rank's record, on every rank.
   template <class Record>

@@ -65,8 +65,7 @@ public:
 
   // False if the context is at work. Waiting for it could last for ever: an observer of one
   // filter's progress may update another, or need a lock that the waiting thread holds.
-  bool TryExecute(paraconv_context_options options, const paraconv_plan *plan,
-                  const paraconv_job &job, paraconv_report &report) {
+  bool TryRun(paraconv_context_options options, const Engine::Work &work) {
     std::unique_lock guard(this->Lock);
     if (this->Busy)
       return false;
@@ -75,8 +74,7 @@ public:
     this->Busy = true;
     guard.unlock();
     paraconv_error error{};
-    const paraconv_status status =
-        paraconv_execute(this->Library.get(), plan, &job, &report, &error);
+    const paraconv_status status = work(this->Library.get(), &error);
     guard.lock();
     this->Busy = false;
     this->FreeUnwanted();
@@ -142,11 +140,23 @@ void Engine::Prepare(paraconv_context_options options, const std::vector<uint64_
   this->Options = options;
 }
 
+void Engine::Run(const Work &work) {
+  if (!this->Shared->TryRun(this->Options, work))
+    Call(work, NewContext(&this->Options).get());
+}
+
+void Engine::Copy(const std::vector<paraconv_copy> &copies) {
+  this->Run([&](paraconv_context *context, paraconv_error *error) {
+    return paraconv_copy_fields(context, copies.data(), static_cast<int64_t>(copies.size()), error);
+  });
+}
+
 paraconv_report Engine::Execute(const paraconv_plan *plan, const paraconv_job &job) {
   paraconv_report report{};
   report.struct_size = sizeof report;
-  if (!this->Shared->TryExecute(this->Options, plan, job, report))
-    Call(paraconv_execute, NewContext(&this->Options).get(), plan, &job, &report);
+  this->Run([&](paraconv_context *context, paraconv_error *error) {
+    return paraconv_execute(context, plan, &job, &report, error);
+  });
   return report;
 }
 

@@ -4,6 +4,9 @@
 
 #include "blocks/Failure.h"
 
+#include <paraconv_exchange.h>
+
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -23,8 +26,13 @@ public:
   // the listed `versions` are still of use.
   void Prepare(paraconv_context_options options, const std::vector<uint64_t> &versions);
   paraconv_report Execute(const paraconv_plan *plan, const paraconv_job &job);
+  void Copy(const std::vector<paraconv_copy> &copies);
+
+  using Work = std::function<paraconv_status(paraconv_context *, paraconv_error *)>;
 
 private:
+  void Run(const Work &work);
+
   std::shared_ptr<SharedContext> Shared;
   paraconv_context_options Options{};
 };

@@ -50,6 +50,7 @@ struct FilterSpec {
   // Takes the domain, because weights may depend on which axes are flat.
   std::function<Kernel(const Box &)> MakeKernel;
   bool WorldUnits = false;
+  bool Spreads = false; // a grid that one rank holds whole
   std::array<bool, 3> Differentiates{};
   std::array<double, 3> GaussianWidth{}; // sqrt(12) sigma, which the taps should have
   paraconv_plan_options Options{};       // without what the grid and the arrays decide

@@ -8,6 +8,9 @@
 namespace paraconv {
 namespace {
 
+// From so many views on, a small job's input is put together first: each is a transfer to a GPU.
+constexpr size_t ManyViews = 16;
+
 bool HasHidden(const Lattice &lattice, paraconv_centering centering) {
   return std::any_of(lattice.Members.begin(), lattice.Members.end(),
                      [&](const Member &member) { return member.Source->HasHidden[centering]; });
@@ -31,9 +34,12 @@ LatticeUpdate::LatticeUpdate(const Lattice &lattice, const FilterSpec &spec,
         return paraconv::OutputDomain(spec, grid);
       }) {
   std::array<std::set<std::string>, 2> replaced;
+  size_t results = 0;
   for (const Operands &operands : OperandsIn(lattice, spec)) {
     this->CheckGrid();
     this->Steps.push_back(this->PlanStep(operands));
+    this->Steps.back().FirstResult = results;
+    results += this->Steps.back().Results.size();
     for (const ResultKind &kind : this->Steps.back().Results)
       replaced[operands.Work->Centering].insert(kind.Array->Name);
   }
@@ -74,7 +80,7 @@ LatticeUpdate::Step LatticeUpdate::PlanStep(const Operands &operands) {
   options.outputs = ports.data();
   options.output_count = static_cast<int64_t>(ports.size());
 
-  Step step{operands, GridPlan(this->Spec, this->Shape.Grid(), options), {}, options};
+  Step step{operands, GridPlan(this->Spec, this->Shape.Grid(), options), {}, options, 0};
   step.Results = ResultsOf(*operands.Work, step.Plan.Info(),
                            operands.Inputs[0] ? operands.Inputs[0]->VtkType : VTK_VOID);
   WarnOfKernel(this->Spec, this->Shape.Samples(this->Shape.Grid().Domain, centering),
@@ -180,67 +186,132 @@ Views LatticeUpdate::InputViews(const Step &step, size_t member,
   return moved;
 }
 
-void LatticeUpdate::ExecuteStep(const Step &step, size_t member, const RunJob &run,
-                                OutputPool &pool, vtkDataSet *output) const {
+std::array<Views, 3> LatticeUpdate::SourcesOf(const Step &step, const Batch &batch,
+                                              Copies &copies) const {
+  const Operands &arrays = step.Arrays;
+  const paraconv_centering centering = arrays.Work->Centering;
+  const size_t member = batch.Members.front();
+  const std::vector<Box> boxes = step.Plan.SourceBoxes(batch.Hull);
+  std::array<Views, 3> sources;
+  auto &[inputs, weights, blanks] = sources;
+  inputs = this->InputViews(step, member, boxes);
+  if (arrays.Weight)
+    weights = this->ViewsOf(*arrays.Weight, arrays.WeightType, member, boxes);
+  if (step.Options.blank_bits)
+    blanks = this->ViewsOf(GhostInfo(centering), PARACONV_UINT8, member, boxes);
+  if (this->Halos[centering].value().HasGaps) {
+    const Box hull = this->Shape.Samples(this->Shape.Input().Grid.Domain, centering);
+    inputs.push_back(ZeroView(arrays.InputType, hull, arrays.Components));
+    if (arrays.Weight)
+      weights.push_back(ZeroView(arrays.WeightType, hull, 1));
+    blanks.push_back(ConstantView(HiddenFlag(centering), PARACONV_UINT8, hull, 1));
+  }
+  if (batch.Members.size() == 1 &&
+      (inputs.size() < ManyViews || !IsSmall(Volume(batch.Hull) * arrays.Components)))
+    return sources;
+  std::array<Views, 3> staged;
+  for (size_t i = 0; i < sources.size(); i++)
+    for (const Box &box : boxes)
+      if (!sources[i].empty())
+        staged[i].push_back(
+            copies.Stage(sources[i], box, sources[i].front().type, i == 0 ? arrays.Components : 1));
+  copies.Run();
+  return staged;
+}
+
+// A member alone is written in place. The results of several are dealt out from a buffer.
+void LatticeUpdate::ExecuteStep(const Step &step, const Batch &batch, const RunJob &run,
+                                Copies &copies, const ResultsByMember &results) const {
   const Task &task = *step.Arrays.Work;
+  const bool alone = batch.Members.size() == 1;
+  const auto arrayOf = [&](size_t member, size_t i) {
+    return results.at(member)[step.FirstResult + i].Array;
+  };
+  const auto [inputs, weights, blanks] = this->SourcesOf(step, batch, copies);
+  std::vector<paraconv_output> outputs;
+  std::vector<Ranges> ranges(step.Results.size());
+  std::vector<paraconv_range *> places;
+  for (size_t i = 0; i < step.Results.size(); i++) {
+    const ResultKind &kind = step.Results[i];
+    vtkDataArray *array = arrayOf(batch.Members.front(), i);
+    outputs.push_back(
+        {kind.Array->Port.c_str(),
+         alone ? DenseView(array, batch.Hull)
+               : copies.NewBuffer(batch.Hull, TypeOf(kind.VtkType).value(), kind.Components)});
+    ranges[i] = alone ? RoomForRanges(array) : Ranges{};
+    places.push_back(ranges[i].empty() ? nullptr : ranges[i].data());
+  }
   paraconv_job job{};
   job.struct_size = sizeof job;
-  job.box = this->JobBox(member, task.Centering);
-  vtkDataObject *input = this->Here.GridOf(this->Shape.Members()[member]);
-  std::vector<paraconv_output> results;
-  results.reserve(step.Results.size());
-  for (const ResultKind &kind : step.Results)
-    results.push_back(
-        {kind.Array->Port.c_str(),
-         DenseView(AddResult(kind, task, Volume(job.box), input, output, pool), job.box)});
-  job.outputs = results.data();
-  job.output_count = static_cast<int64_t>(results.size());
-  if (IsEmpty(job.box))
-    return;
-
-  const std::vector<Box> boxes = step.Plan.SourceBoxes(job.box);
-  Views inputs = this->InputViews(step, member, boxes);
-  Views weights = step.Arrays.Weight
-                      ? this->ViewsOf(*step.Arrays.Weight, step.Arrays.WeightType, member, boxes)
-                      : Views{};
-  Views blanks = step.Options.blank_bits
-                     ? this->ViewsOf(GhostInfo(task.Centering), PARACONV_UINT8, member, boxes)
-                     : Views{};
-  if (this->Halos[task.Centering].value().HasGaps) {
-    const Box hull = this->Shape.Samples(this->Shape.Input().Grid.Domain, task.Centering);
-    inputs.push_back(ZeroView(step.Arrays.InputType, hull, step.Arrays.Components));
-    if (step.Arrays.Weight)
-      weights.push_back(ZeroView(step.Arrays.WeightType, hull, 1));
-    blanks.push_back(ConstantView(HiddenFlag(task.Centering), PARACONV_UINT8, hull, 1));
-  }
+  job.box = batch.Hull;
   job.input = FieldOf(inputs);
   job.weight = FieldOf(weights);
   job.blank = FieldOf(blanks);
-  const paraconv_report report = run(step.Plan, job, Volume(job.box) * step.Arrays.Components);
+  job.outputs = outputs.data();
+  job.output_count = static_cast<int64_t>(outputs.size());
+  job.ranges = places.data();
+  int64_t samples = 0;
+  for (const size_t member : batch.Members)
+    samples += Volume(this->JobBox(member, task.Centering));
+  const paraconv_report report = run(step.Plan, job, samples * step.Arrays.Components);
   this->Log.AddJob(report, step.Plan.Info());
   this->Log.AddSurvey(SurveyOf(step.Arrays.Label(), report, job, step.Options));
   WarnOfJob(this->Spec, task, report, this->Log);
+
+  for (size_t i = 0; i < outputs.size(); i++)
+    for (const size_t member : batch.Members)
+      if (alone)
+        SetRanges(arrayOf(member, i), ranges[i]);
+      else
+        copies.Add({outputs[i].view}, arrayOf(member, i), this->JobBox(member, task.Centering));
+  copies.Run();
+  copies.FreeBuffers();
 }
 
-void LatticeUpdate::Execute(const RunJob &run, OutputPool &pool,
+std::vector<Result> LatticeUpdate::AddResults(const Block &block, const Box &points,
+                                              vtkDataObject *input, vtkDataSet *output,
+                                              OutputPool &pool) const {
+  std::vector<Result> results;
+  for (const Step &step : this->Steps) {
+    const Task &task = *step.Arrays.Work;
+    const int64_t samples = Volume(this->Shape.Samples(points, task.Centering));
+    for (const ResultKind &kind : step.Results)
+      results.push_back(AddResult(kind, task, samples, block, input, output, pool));
+  }
+  SetActiveArrays(results, input, output);
+  return results;
+}
+
+void LatticeUpdate::Execute(const RunJob &run, OutputPool &pool, Copies &copies,
                             std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const {
+  ResultsByMember results;
+  std::array<std::vector<Batch>, 2> batches;
   for (size_t i = 0; i < this->Shape.Members().size(); i++) {
     const Member &member = this->Shape.Members()[i];
     if (!this->Here.Has(member))
       continue;
-    const auto output = this->Grids.value().NewGrid(i, pool, this->Log);
-    for (const Step &step : this->Steps)
-      this->ExecuteStep(step, i, run, pool, output);
-    SetActiveArrays(this->Spec, this->Here.GridOf(member), output);
+    const auto output = this->Grids.value().NewGrid(i, {pool, copies}, this->Log);
+    results[i] = this->AddResults(*member.Source, this->Shape.Output(i).Held,
+                                  this->Here.GridOf(member), output, pool);
     outputs[member.Source->LeafIndex] = output;
+    for (const paraconv_centering centering : Centerings)
+      if (const Box box = this->JobBox(i, centering); this->Halos[centering] && !IsEmpty(box))
+        batches[centering].push_back({box, {i}});
   }
+  copies.Run();
+
+  int components = 1;
+  for (const Step &step : this->Steps)
+    components = std::max(components, step.Arrays.Components);
+  for (std::vector<Batch> &list : batches)
+    list = Joined(std::move(list), components);
+  for (const Step &step : this->Steps)
+    for (const Batch &batch : batches[step.Arrays.Work->Centering])
+      this->ExecuteStep(step, batch, run, copies, results);
 }
 
 void LatticeUpdate::AddEmptyResults(vtkDataSet *output, OutputPool &pool) const {
-  for (const Step &step : this->Steps)
-    for (const ResultKind &kind : step.Results)
-      AddResult(kind, *step.Arrays.Work, 0, output, output, pool);
-  SetActiveArrays(this->Spec, output, output);
+  this->AddResults({}, {}, output, output, pool);
 }
 
 } // namespace paraconv

@@ -3,6 +3,7 @@
 #ifndef PARACONV_FILTERS_LATTICE_UPDATE_H
 #define PARACONV_FILTERS_LATTICE_UPDATE_H
 
+#include "blocks/Batches.h"
 #include "pipeline/Operands.h"
 #include "pipeline/OutputGrids.h"
 #include "pipeline/Results.h"
@@ -24,7 +25,7 @@ public:
   int64_t Values() const;
 
   // Puts each local block's output at the index of its leaf.
-  void Execute(const RunJob &run, OutputPool &pool,
+  void Execute(const RunJob &run, OutputPool &pool, Copies &copies,
                std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const;
 
   // Gives an empty piece the results' arrays, which parallel writers look for on every rank.
@@ -36,7 +37,9 @@ private:
     GridPlan Plan;
     std::vector<ResultKind> Results;
     paraconv_plan_options Options; // without what they point to
+    size_t FirstResult = 0;        // among those of all steps
   };
+  using ResultsByMember = std::map<size_t, std::vector<Result>>;
   using FieldKey = std::tuple<paraconv_centering, std::string, paraconv_type>;
 
   void CheckGrid() const;
@@ -47,8 +50,12 @@ private:
                 const std::vector<Box> &boxes) const;
   Box JobBox(size_t member, paraconv_centering centering) const;
   Views InputViews(const Step &step, size_t member, const std::vector<Box> &boxes) const;
-  void ExecuteStep(const Step &step, size_t member, const RunJob &run, OutputPool &pool,
-                   vtkDataSet *output) const;
+  // Input, weight and blanking flags.
+  std::array<Views, 3> SourcesOf(const Step &step, const Batch &batch, Copies &copies) const;
+  void ExecuteStep(const Step &step, const Batch &batch, const RunJob &run, Copies &copies,
+                   const ResultsByMember &results) const;
+  std::vector<Result> AddResults(const Block &block, const Box &points, vtkDataObject *input,
+                                 vtkDataSet *output, OutputPool &pool) const;
 
   const FilterSpec &Spec;
   Local &Here;

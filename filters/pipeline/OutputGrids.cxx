@@ -9,6 +9,8 @@
 #include <vtkStructuredGrid.h>
 #include <vtkUnsignedCharArray.h>
 
+#include <utility>
+
 namespace paraconv {
 namespace {
 
@@ -54,9 +56,10 @@ void MarkDuplicates(unsigned char *ghosts, const Box &held, const Box &owned) {
   ForEachRow(held, [&](int64_t y, int64_t z) {
     unsigned char *row = ghosts + IndexIn(held, held.begin[0], y, z);
     const Box kept = Intersection(owned, {{held.begin[0], y, z}, {held.end[0], y + 1, z + 1}});
-    for (int64_t x = held.begin[0]; x < held.end[0]; x++)
-      if (x < kept.begin[0] || x >= kept.end[0])
-        row[x - held.begin[0]] |= vtkDataSetAttributes::DUPLICATECELL;
+    const auto mark = [](unsigned char &flags) { flags |= vtkDataSetAttributes::DUPLICATECELL; };
+    unsigned char *first = row + (IsEmpty(kept) ? 0 : kept.begin[0] - held.begin[0]);
+    std::for_each(row, first, mark);
+    std::for_each(first + Size(kept, 0), row + Size(held, 0), mark);
   });
 }
 
@@ -99,36 +102,43 @@ void OutputGrids::PlanGrowth(paraconv_centering centering) {
     const bool allFloat = std::all_of(members.begin(), members.end(), [](const Member &member) {
       return member.Source->PointsType == VTK_FLOAT;
     });
-    growth.Points.emplace(halo, this->Here, PointCoordinates,
-                          allFloat ? PARACONV_FLOAT32 : PARACONV_FLOAT64, 3);
+    growth.Points.emplace(
+        halo, this->Here, [](vtkDataObject *grid, const Block &) { return PointCoordinates(grid); },
+        allFloat ? PARACONV_FLOAT32 : PARACONV_FLOAT64, 3);
   }
 }
 
 vtkSmartPointer<vtkDataArray> OutputGrids::Moved(size_t member, paraconv_centering centering,
                                                  vtkDataArray *array, const Field *field,
-                                                 OutputPool &pool) const {
+                                                 Supply supply, const Finish &finish) const {
   const Box from = this->Shape.Samples(this->Shape.Members()[member].Held(), centering);
   const Box to = this->Shape.Samples(this->Shape.Output(member).Held, centering);
   const paraconv_type ownType = array ? TypeOf(array->GetDataType()).value() : PARACONV_UINT8;
   const int components = array ? array->GetNumberOfComponents() : 1;
 
   std::optional<ArrayViews> own;
-  Views views{ZeroView(ownType, to, components)};
+  Views views;
   if (field && this->Shape.Grows(member, centering))
     views = field->Over(member, {to});
   else if (array)
     views = own.emplace(array, ownType, from).List;
 
-  const paraconv_type type = views.at(0).type;
+  const paraconv_type type = views.empty() ? ownType : views.front().type;
   const bool keepsType = array && type == ownType && array->GetDataType() != VTK_BIT;
-  auto moved =
-      pool.NewArray(keepsType ? array->GetDataType() : VtkTypeOf(type), components, Volume(to));
-  if (!IsEmpty(to))
-    Copy(views, DenseView(moved, to));
+  auto moved = supply.Pool.NewArray(keepsType ? array->GetDataType() : VtkTypeOf(type), components,
+                                    Volume(to));
+  if (views.empty())
+    std::fill_n(static_cast<char *>(moved->GetVoidPointer(0)),
+                moved->GetNumberOfValues() * moved->GetDataTypeSize(), 0);
+  if (finish && !IsEmpty(to)) {
+    Copy(std::exchange(views, {}), DenseView(moved, to));
+    finish(moved);
+  }
+  supply.Waiting.Add(std::move(views), moved, to, own ? own->Array : nullptr);
   return moved;
 }
 
-void OutputGrids::SetStructure(size_t member, vtkDataSet &grid, OutputPool &pool) const {
+void OutputGrids::SetStructure(size_t member, vtkDataSet &grid, Supply supply) const {
   const Box box = this->Shape.Output(member).Held;
   Extent extent = ExtentOf(paraconv::Moved(box, this->Shape.Members()[member].Shift, -1));
   if (auto *image = vtkImageData::SafeDownCast(&grid)) {
@@ -143,14 +153,14 @@ void OutputGrids::SetStructure(size_t member, vtkDataSet &grid, OutputPool &pool
     const std::optional<Field> &field = this->Growths[PARACONV_POINTS].Points;
     const vtkNew<vtkPoints> points;
     points->SetData(this->Moved(member, PARACONV_POINTS, PointCoordinates(&grid),
-                                field ? &*field : nullptr, pool));
+                                field ? &*field : nullptr, supply));
     curvilinear->SetExtent(extent.data());
     curvilinear->SetPoints(points);
   }
 }
 
 void OutputGrids::SetArrays(size_t member, paraconv_centering centering, vtkDataSet &grid,
-                            OutputPool &pool, Report &report) const {
+                            Supply supply, Report &report) const {
   const Member &block = this->Shape.Members()[member];
   vtkDataSetAttributes *input = AttributesOf(this->Here.GridOf(block), centering);
   const std::map<std::string, Field> &fields = this->Growths[centering].Arrays;
@@ -168,36 +178,36 @@ void OutputGrids::SetArrays(size_t member, paraconv_centering centering, vtkData
     }
     vtkSmartPointer<vtkAbstractArray> moved;
     if (grows || (NumbersOf(array) && array->GetDataType() != VTK_BIT))
-      moved =
-          this->Moved(member, centering, NumbersOf(array), grows ? &field->second : nullptr, pool);
+      moved = this->Moved(member, centering, NumbersOf(array), grows ? &field->second : nullptr,
+                          supply);
     else
       moved = CutByTuples(array, this->Shape.Samples(block.Held(), centering),
                           this->Shape.Samples(this->Shape.Output(member).Held, centering));
-    moved->SetName(array->GetName());
     moved->CopyComponentNames(array);
-    AttributesOf(&grid, centering)->AddArray(moved);
+    Append(*AttributesOf(&grid, centering), moved, array->GetName());
   }
 }
 
 void OutputGrids::SetGhosts(size_t member, paraconv_centering centering, vtkDataSet &grid,
-                            OutputPool &pool) const {
+                            Supply supply) const {
   const OutputBox &output = this->Shape.Output(member);
   vtkDataArray *own = GhostsOf(this->Here.GridOf(this->Shape.Members()[member]), centering);
   const std::map<std::string, Field> &fields = this->Growths[centering].Arrays;
   const auto field = fields.find(GhostName());
   if (!own && field == fields.end() && Same(output.Held, output.Owned))
     return;
-  const auto ghosts =
-      this->Moved(member, centering, own, field == fields.end() ? nullptr : &field->second, pool);
-  ghosts->SetName(GhostName());
   const bool ownsNoCells = centering == PARACONV_CELLS && IsFlatIn(output.Owned, output.Held);
-  MarkDuplicates(vtkUnsignedCharArray::FastDownCast(ghosts)->GetPointer(0),
-                 this->Shape.Samples(output.Held, centering),
-                 ownsNoCells ? Box{} : this->Shape.Samples(output.Owned, centering));
-  AttributesOf(&grid, centering)->AddArray(ghosts);
+  const auto mark = [&](vtkDataArray *flags) {
+    MarkDuplicates(vtkUnsignedCharArray::FastDownCast(flags)->GetPointer(0),
+                   this->Shape.Samples(output.Held, centering),
+                   ownsNoCells ? Box{} : this->Shape.Samples(output.Owned, centering));
+  };
+  const auto ghosts = this->Moved(member, centering, own,
+                                  field == fields.end() ? nullptr : &field->second, supply, mark);
+  Append(*AttributesOf(&grid, centering), ghosts, GhostName());
 }
 
-vtkSmartPointer<vtkDataSet> OutputGrids::NewGrid(size_t member, OutputPool &pool,
+vtkSmartPointer<vtkDataSet> OutputGrids::NewGrid(size_t member, Supply supply,
                                                  Report &report) const {
   auto *input = vtkDataSet::SafeDownCast(this->Here.GridOf(this->Shape.Members()[member]));
   auto grid = vtk::TakeSmartPointer(input->NewInstance());
@@ -206,16 +216,18 @@ vtkSmartPointer<vtkDataSet> OutputGrids::NewGrid(size_t member, OutputPool &pool
     RemoveUnpassed(this->Spec, grid);
     return grid;
   }
-  this->SetStructure(member, *grid, pool);
+  this->SetStructure(member, *grid, supply);
   for (const paraconv_centering centering : Centerings) {
     AttributesOf(grid, centering)->Initialize();
-    this->SetArrays(member, centering, *grid, pool, report);
-    this->SetGhosts(member, centering, *grid, pool);
+    this->SetArrays(member, centering, *grid, supply, report);
+    this->SetGhosts(member, centering, *grid, supply);
   }
   return grid;
 }
 
 void RemoveUnpassed(const FilterSpec &spec, vtkDataSet *grid) {
+  if (!spec.PassedArrays)
+    return;
   for (const paraconv_centering centering : Centerings) {
     vtkDataSetAttributes *attributes = AttributesOf(grid, centering);
     for (int i = attributes->GetNumberOfArrays() - 1; i >= 0; i--) {

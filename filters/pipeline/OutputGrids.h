@@ -4,6 +4,7 @@
 
 #include "blocks/Halo.h"
 #include "blocks/OutputPool.h"
+#include "pipeline/Copies.h"
 #include "pipeline/FilterSpec.h"
 #include "pipeline/Report.h"
 
@@ -18,8 +19,14 @@ public:
   OutputGrids(const Layout &layout, const FilterSpec &spec, Local &local,
               std::array<std::set<std::string>, 2> replaced);
 
+  // Where new arrays come from, and what fills them.
+  struct Supply {
+    OutputPool &Pool;
+    Copies &Waiting;
+  };
+
   // After the exchange. A block that keeps its extent shares its arrays with the input.
-  vtkSmartPointer<vtkDataSet> NewGrid(size_t member, OutputPool &pool, Report &report) const;
+  vtkSmartPointer<vtkDataSet> NewGrid(size_t member, Supply supply, Report &report) const;
 
 private:
   // What fills the layers that blocks gain, of points or of cells.
@@ -31,15 +38,17 @@ private:
 
   bool Passes(paraconv_centering centering, const std::string &name) const;
   void PlanGrowth(paraconv_centering centering);
-  void SetStructure(size_t member, vtkDataSet &grid, OutputPool &pool) const;
-  void SetArrays(size_t member, paraconv_centering centering, vtkDataSet &grid, OutputPool &pool,
+  void SetStructure(size_t member, vtkDataSet &grid, Supply supply) const;
+  void SetArrays(size_t member, paraconv_centering centering, vtkDataSet &grid, Supply supply,
                  Report &report) const;
   void SetGhosts(size_t member, paraconv_centering centering, vtkDataSet &grid,
-                 OutputPool &pool) const;
-  // From `field` if the block grows, and otherwise from `array` alone.
+                 Supply supply) const;
+  // From `field` if the block grows, and otherwise from `array` alone, or zeros. With `finish` it
+  // is filled at once, and then handed to that.
+  using Finish = std::function<void(vtkDataArray *)>;
   vtkSmartPointer<vtkDataArray> Moved(size_t member, paraconv_centering centering,
-                                      vtkDataArray *array, const Field *field,
-                                      OutputPool &pool) const;
+                                      vtkDataArray *array, const Field *field, Supply supply,
+                                      const Finish &finish = {}) const;
 
   const Layout &Shape;
   const FilterSpec &Spec;

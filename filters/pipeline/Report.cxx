@@ -43,10 +43,13 @@ void Report::AddJob(const paraconv_report &job, const paraconv_plan_info &plan) 
   this->Uploaded += job.bytes_uploaded;
 }
 
-void Report::AddExchange(int64_t sent, int64_t received, Clock::duration time) {
-  this->Sent += sent;
-  this->Received += received;
-  this->ExchangeTime += time;
+void Report::Exchange(const Ranks &ranks, paraconv_halos *halos) {
+  const auto start = Clock::now();
+  std::array<int64_t, 2> bytes{};
+  Call(paraconv_halos_exchange, ranks.Transport(), halos, bytes.data());
+  this->Sent += bytes[0];
+  this->Received += bytes[1];
+  this->ExchangeTime += Clock::now() - start;
 }
 
 std::string Report::Line(int rank) const {

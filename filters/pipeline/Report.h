@@ -2,6 +2,7 @@
 #ifndef PARACONV_FILTERS_REPORT_H
 #define PARACONV_FILTERS_REPORT_H
 
+#include "blocks/Ranks.h"
 #include "pipeline/Survey.h"
 
 #include <array>
@@ -17,18 +18,19 @@ public:
 
   void Warn(const std::string &warning) { this->WarningSet.insert(warning); }
   void AddJob(const paraconv_report &job, const paraconv_plan_info &plan);
-  void AddSurvey(const Survey &survey) { Merge(this->SurveyList, survey); }
-  void AddExchange(int64_t sent, int64_t received, Clock::duration time);
+  void AddSurvey(const Survey &survey) { this->Seen.Add(survey); }
+  // Collective: exchanges the halos, and notes the bytes and the time.
+  void Exchange(const Ranks &ranks, paraconv_halos *halos);
 
   std::string Line(int rank) const;
   const std::set<std::string> &Warnings() const { return this->WarningSet; }
-  const std::vector<Survey> &Surveys() const { return this->SurveyList; }
+  const std::vector<Survey> &Surveys() const { return this->Seen.All(); }
 
 private:
   Clock::time_point Start = Clock::now();
   Clock::duration ExchangeTime{};
   std::set<std::string> WarningSet;
-  std::vector<Survey> SurveyList;
+  paraconv::Surveys Seen;
   std::set<std::string> Devices;
   std::set<std::string> Methods;
   std::set<std::string> Notes;

@@ -34,33 +34,33 @@ std::vector<ResultKind> ResultsOf(const Task &task, const paraconv_plan_info &pl
   return kinds;
 }
 
-vtkDataArray *AddResult(const ResultKind &kind, const Task &task, vtkIdType tuples,
-                        vtkDataObject *input, vtkDataSet *output, OutputPool &pool) {
+Result AddResult(const ResultKind &kind, const Task &task, vtkIdType tuples, const Block &block,
+                 vtkDataObject *input, vtkDataSet *output, OutputPool &pool) {
   const auto array = pool.NewArray(kind.VtkType, kind.Components, tuples);
-  array->SetName(kind.Array->Name.c_str());
-  vtkDataArray *source = AttributesOf(input, task.Centering)->GetArray(task.Inputs[0].c_str());
+  const ArrayInfo *source = block.Find(task.Centering, task.Inputs[0]);
   if (!kind.Array->ComponentNames.empty()) {
     for (int c = 0; c < kind.Components; c++)
       array->SetComponentName(c, kind.Array->ComponentNames.at(c).c_str());
-  } else if (source && task.Inputs.size() == 1 &&
-             source->GetNumberOfComponents() == kind.Components) {
-    array->CopyComponentNames(source);
+  } else if (source && task.Inputs.size() == 1 && source->Components == kind.Components) {
+    array->CopyComponentNames(AttributesOf(input, task.Centering)->GetAbstractArray(source->Index));
   }
-  AttributesOf(output, task.Centering)->AddArray(array);
-  return array;
+  const std::string &name = kind.Array->Name;
+  if (tuples == 0 || block.Find(task.Centering, name))
+    array->SetName(name.c_str());
+  Append(*AttributesOf(output, task.Centering), array, name.c_str());
+  return {&task, kind.Array, array};
 }
 
-void SetActiveArrays(const FilterSpec &spec, vtkDataObject *input, vtkDataSet *output) {
+void SetActiveArrays(const std::vector<Result> &results, vtkDataObject *input, vtkDataSet *output) {
   for (const paraconv_centering centering : Centerings)
     KeepActiveArrays(*AttributesOf(input, centering), *AttributesOf(output, centering));
-  for (auto task = spec.Tasks.rbegin(); task != spec.Tasks.rend(); ++task) {
-    vtkDataSetAttributes *attributes = AttributesOf(output, task->Centering);
-    for (const Output &each : task->Outputs)
-      for (const int role : each.Roles)
-        if (vtkDataArray *array = attributes->GetArray(each.Name.c_str());
-            array && (role != vtkDataSetAttributes::VECTORS || array->GetNumberOfComponents() == 3))
-          attributes->SetActiveAttribute(each.Name.c_str(), role);
-  }
+  std::array<std::array<bool, vtkDataSetAttributes::NUM_ATTRIBUTES>, 2> given{};
+  for (const auto &[task, named, array] : results)
+    for (const int role : named->Roles)
+      if (bool &done = given[task->Centering][role];
+          !done && (role != vtkDataSetAttributes::VECTORS || array->GetNumberOfComponents() == 3))
+        done =
+            AttributesOf(output, task->Centering)->SetActiveAttribute(array->GetName(), role) >= 0;
 }
 
 } // namespace paraconv

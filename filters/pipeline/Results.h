@@ -21,12 +21,19 @@ struct ResultKind {
 std::vector<ResultKind> ResultsOf(const Task &task, const paraconv_plan_info &plan,
                                   int inputVtkType);
 
-// Adds the array, unfilled, in place of any of its name.
-vtkDataArray *AddResult(const ResultKind &kind, const Task &task, vtkIdType tuples,
-                        vtkDataObject *input, vtkDataSet *output, OutputPool &pool);
+// An array that a task has added to a grid.
+struct Result {
+  const Task *Work;
+  const Output *Named;
+  vtkDataArray *Array;
+};
+
+// Adds the array, unfilled, in place of any of its name. `block` describes `input`.
+Result AddResult(const ResultKind &kind, const Task &task, vtkIdType tuples, const Block &block,
+                 vtkDataObject *input, vtkDataSet *output, OutputPool &pool);
 
 // Gives the output the input's active arrays, then makes the first results active.
-void SetActiveArrays(const FilterSpec &spec, vtkDataObject *input, vtkDataSet *output);
+void SetActiveArrays(const std::vector<Result> &results, vtkDataObject *input, vtkDataSet *output);
 
 } // namespace paraconv
 

@@ -80,13 +80,11 @@ Survey SurveyOf(std::string label, const paraconv_report &report, const paraconv
   return survey;
 }
 
-void Merge(std::vector<Survey> &surveys, const Survey &more) {
-  const auto known = std::find_if(surveys.begin(), surveys.end(),
-                                  [&](const Survey &each) { return each.Label == more.Label; });
-  if (known == surveys.end()) {
-    surveys.push_back(more);
-    return;
-  }
+void Surveys::Add(const Survey &more) {
+  const auto [place, isNew] = this->Places.try_emplace(more.Label, this->List.size());
+  if (isNew)
+    this->List.push_back(more);
+  Survey *known = &this->List[place->second];
   known->MetMarker |= more.MetMarker;
   for (int end = 0; end < 2; end++) {
     if (more.Range[end] == known->Range[end])

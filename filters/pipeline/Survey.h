@@ -4,6 +4,7 @@
 
 #include "blocks/ArrayViews.h"
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -26,8 +27,16 @@ struct Survey {
 Survey SurveyOf(std::string label, const paraconv_report &report, const paraconv_job &job,
                 const paraconv_plan_options &options);
 
-// Keeps one survey for each array.
-void Merge(std::vector<Survey> &surveys, const Survey &more);
+// One survey for each array, in the order in which they came.
+class Surveys {
+public:
+  void Add(const Survey &more);
+  const std::vector<Survey> &All() const { return this->List; }
+
+private:
+  std::vector<Survey> List;
+  std::map<std::string, size_t> Places; // by label
+};
 
 // `whole` says that the surveys cover the input, and not a part that was asked for.
 std::set<std::string> WarningsOf(const std::vector<Survey> &surveys,

@@ -56,18 +56,6 @@ struct JobProgress {
   }
 };
 
-// A serial reader may leave the other ranks the whole extent without any array.
-void DropHollowCopies(std::vector<Block> &blocks) {
-  Box filled{};
-  for (const Block &block : blocks)
-    if (!block.Arrays.empty() && Volume(block.Held) > Volume(filled))
-      filled = block.Held;
-  const auto isHollow = [&](const Block &block) {
-    return block.Arrays.empty() && Same(block.Held, filled);
-  };
-  blocks.erase(std::remove_if(blocks.begin(), blocks.end(), isHollow), blocks.end());
-}
-
 // All ranks take rank 0's order of tasks, which decides the active array.
 void AgreeOnSpec(const std::vector<Inventory> &inventories, FilterSpec &spec) {
   std::vector<Settings> all;
@@ -92,6 +80,7 @@ public:
   Outcome Run(vtkDataObject *output);
 
 private:
+  void Spread();
   Inventory TakeInventory();
   void Merge(std::vector<Inventory> inventories);
   void CheckBlocks();
@@ -119,14 +108,25 @@ private:
   std::vector<vtkSmartPointer<vtkDataObject>> Outputs; // one for each leaf
 };
 
+// Ranks that differ in the setting go on to the error that says so.
+void Updater::Spread() {
+  const auto engine = [&]() -> Engine & { return this->PrepareEngine(), this->Kept.Library; };
+  if (this->Group.All(this->Order.Spec.Spreads))
+    this->Input =
+        this->Kept.Pieces.PieceOf(this->Input, this->Group, engine, this->Kept.Pool, this->Log);
+  else
+    this->Kept.Pieces.Forget();
+}
+
 Inventory Updater::TakeInventory() {
   this->Here.Rank = this->Group.Rank();
   this->Here.Leaves = LeavesOf(this->Input);
-  this->Here.InputTime = this->Input->GetUpdateTime();
+  for (const Leaf &leaf : this->Here.Leaves)
+    this->Here.Times.push_back(std::max(leaf.Data->GetMTime(), this->Input->GetUpdateTime()));
   paraconv_halos *halos = nullptr;
   Call(paraconv_halos_create, this->Here.Rank, &halos);
   this->Here.Halos.reset(halos);
-  this->Kept.Reader.Start(this->Here.InputTime);
+  this->Kept.Reader.Start(this->Input->GetUpdateTime());
 
   Inventory inventory{
       this->Order.Asked, this->Order.WholeExtent, false, "", {}, this->Order.Spec.Stated, {}};
@@ -230,8 +230,9 @@ void Updater::Execute() {
     return report;
   };
   this->Outputs.resize(this->Here.Leaves.size());
+  Copies copies(this->Kept.Library);
   for (const LatticeUpdate &update : this->Updates)
-    update.Execute(run, this->Kept.Pool, this->Outputs);
+    update.Execute(run, this->Kept.Pool, copies, this->Outputs);
   this->PassOtherLeaves();
 }
 
@@ -259,14 +260,14 @@ bool Updater::IsInStreamedPiece(size_t leaf) const {
 }
 
 std::set<std::string> Updater::WarningsOfAll(const std::vector<Summary> &summaries) const {
-  std::vector<Survey> surveys;
+  Surveys surveys;
   for (const Summary &summary : summaries)
     for (const Survey &survey : summary.Surveys)
-      paraconv::Merge(surveys, survey);
+      surveys.Add(survey);
   const bool whole =
       std::all_of(this->Windows.begin(), this->Windows.end(),
                   [](const Window &window) { return !window.SubExtent && window.Pieces == 1; });
-  std::set<std::string> warnings = WarningsOf(surveys, this->Order.Spec.Options, whole);
+  std::set<std::string> warnings = WarningsOf(surveys.All(), this->Order.Spec.Options, whole);
   for (const Summary &summary : summaries)
     warnings.insert(summary.Warnings.begin(), summary.Warnings.end());
   return warnings;
@@ -298,6 +299,7 @@ Outcome Updater::Run(vtkDataObject *output) {
     this->Kept.Share = this->Order.Device;
     this->Kept.Share.struct_size = sizeof this->Kept.Share;
     Call(paraconv_place_ranks, this->Group.Transport(), &this->Kept.Share);
+    this->Spread();
   }
   Inventory inventory;
   this->Group.Together([&] { inventory = this->TakeInventory(); });
@@ -308,10 +310,7 @@ Outcome Updater::Run(vtkDataObject *output) {
     this->PlanLattices();
   });
 
-  const auto start = Report::Clock::now();
-  std::array<int64_t, 2> bytes{};
-  Call(paraconv_halos_exchange, this->Group.Transport(), this->Here.Halos.get(), bytes.data());
-  this->Log.AddExchange(bytes[0], bytes[1], Report::Clock::now() - start);
+  this->Log.Exchange(this->Group, this->Here.Halos.get());
 
   Summary summary;
   this->Group.Together([&] {

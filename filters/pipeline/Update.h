@@ -7,6 +7,7 @@
 #include "blocks/Ranks.h"
 #include "pipeline/Engine.h"
 #include "pipeline/FilterSpec.h"
+#include "pipeline/Spread.h"
 
 namespace paraconv {
 
@@ -15,6 +16,7 @@ struct Resources {
   Engine Library;
   OutputPool Pool;
   BlockReader Reader;
+  Spreader Pieces;
   // Of the last collective update: a rank that streams on its own keeps its share of the host.
   paraconv_context_options Share{};
 };

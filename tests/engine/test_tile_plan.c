@@ -37,7 +37,7 @@ static pc_tile_plan stress_tiles(double sigma) {
   pc_source source = {.view = paraconv_dense_view(NULL, PARACONV_FLOAT32, box, 3)};
   pc_job job = {.plan = plan, .box = box, .any_on_host = true};
   const pc_id input = pc_find_field(&plan->program, PC_INPUT, "input");
-  job.inputs[input] = (pc_sources){&plan->program.fields[input], &source, 1};
+  job.inputs[input] = (pc_sources){&plan->program.fields[input], &source, 1, NULL};
 
   paraconv_context *context = NULL;
   CHECK_OK(paraconv_context_create(

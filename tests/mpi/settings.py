@@ -34,6 +34,8 @@ class Settings(distributed.TestCase):
             ("Convolution", convolution, "BoundaryY", "Periodic"),
             ("Convolution", convolution, "WeightArray", ["POINTS", "rho"]),
             ("Convolution", convolution | {"Kernel": "Custom"}, "KernelWeights", "1 2 3"),
+            ("Convolution", convolution, "DirectOnly", 1),
+            ("Convolution", convolution, "SpreadOverRanks", 1),
             ("SubfilterStress", stress, "Density", ["POINTS", "rho"]),
             ("SQKernelConvolution", {"Arrays": ["f"]}, "Width", 7),
         ):

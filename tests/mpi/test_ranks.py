@@ -9,6 +9,7 @@ from halos import Halos
 from real_data import RealData
 from science import SciberQuest, Science
 from settings import Settings
+from spreading import Spreading
 
 __all__ = [
     "Composites",
@@ -24,6 +25,7 @@ __all__ = [
     "Science",
     "Settings",
     "Sources",
+    "Spreading",
 ]
 
 distributed.main()

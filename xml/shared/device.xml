@@ -1,5 +1,6 @@
 <!-- The device, and how the ranks of a host share its GPUs. -->
 @device_choice@
+@method@
 <IntVectorProperty name="GPUsPerHost" label="GPUs Per Host"
                    command="SetGPUsPerHost" number_of_elements="1"
                    default_values="-1" panel_visibility="advanced">
@@ -28,6 +29,8 @@
 <PropertyGroup label="Device">
   <Property name="Device"/>
   <Property name="DeviceMemoryLimit"/>
+  <Property name="DirectOnly"/>
+  <Property name="SpreadOverRanks"/>
   <Property name="GPUsPerHost"/>
   <Property name="GPURanksPerHost"/>
 </PropertyGroup>
