@@ -17,7 +17,6 @@ from scipy import ndimage
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkMultiBlockDataSet
 from vtkmodules.vtkParallelCore import vtkMultiProcessController
-from vtkmodules.vtkPVVTKExtensionsFiltersGeneral import vtkPassSelectedArrays
 
 CONTROLLER = vtkMultiProcessController.GetGlobalController()
 RANK, RANKS = CONTROLLER.GetLocalProcessId(), CONTROLLER.GetNumberOfProcesses()
@@ -45,6 +44,14 @@ def blocks_of(field: Any, cuts: tuple[int, ...], names: list[str]) -> vtkMultiBl
     return composite
 
 
+def small_source() -> Any:
+    """ParaView scans what a proxy gives, so the blocks go to the algorithms directly."""
+    source = simple.TrivialProducer()
+    source.GetClientSideObject().SetOutput(blocks_of(np.zeros((2, 2, 2)), (1, 1, 1), ["f0"]))
+    source.UpdatePipeline()
+    return source
+
+
 def update_ms(algorithm: Any, ghosts: int, repeats: int = 5) -> float:
     times = []
     for _ in range(2 + repeats):
@@ -70,10 +77,7 @@ def check(output: Any, field: Any, name: str) -> None:
 
 def convolution_ms(field: Any, cuts: tuple[int, ...], arrays: int, device: str) -> float:
     names = [f"f{i}" for i in range(arrays)]
-    source = simple.TrivialProducer()
-    source.GetClientSideObject().SetOutput(blocks_of(field[:2, :2, :2], (1, 1, 1), ["f0"]))
-    source.UpdatePipeline()  # ParaView scans what a proxy gives, so it is shown only a corner
-    proxy = simple.Convolution(Input=source, Device=device)
+    proxy = simple.Convolution(Input=small_source(), Device=device)
     proxy.PointDataArrays = names
     algorithm = proxy.GetClientSideObject()
     algorithm.SetInputDataObject(blocks_of(field, cuts, names))
@@ -87,8 +91,8 @@ def measure(device: str) -> dict[str, float]:
     field = np.random.default_rng(1).random((16 * CELLS + 1,) * 3, dtype=np.float32)
     found = {}
     if RANKS == 1:
-        passing = vtkPassSelectedArrays()
-        passing.GetPointDataArraySelection().EnableArray("f0")
+        proxy = simple.PassArrays(Input=small_source(), PointDataArrays=["f0"])
+        passing = proxy.GetClientSideObject()
         passing.SetInputDataObject(blocks_of(field, (16, 16, 16), ["f0"]))
         found["Pass Arrays, 256³ in 4096 blocks"] = update_ms(passing, 0)
         found["256³ in 1 block"] = convolution_ms(field, (1, 1, 1), 1, device)

@@ -146,6 +146,7 @@ def known_source(arrays: dict[str, Any]) -> Any:
     source.GetClientSideObject().SetOutput(image_of(np.zeros((2, 2, 2), np.float32)))
     source.UpdatePipeline()
     same = simple.Convolution(Input=source, Device="CPU", Sigma=[0] * 3, ResultSuffix="")
+    same.MissingValues = "Ignore"  # keeps holes, without a warning
     same.OutputType = "Same as Input"
     same.PointDataArrays = list(arrays)
     source.GetClientSideObject().SetOutput(image)

@@ -86,10 +86,10 @@ class Many(support.TestCase):
         sphere = {"Kernel": "Sphere", "Width": [15] * 3, "DirectOnly": 1}
         self.check("Convolution", PointDataArrays=["f"], CellDataArrays=[], **sphere)
         grid = grids.image({"f": np.random.default_rng(5).random((40, 40, 40), np.float32)})
-        for name, size in (("Convolution", sphere), ("SQKernelConvolution", {"Width": 15, "Arrays": ["f"]})):
-            output = support.apply(name, grid, **size | {"DirectOnly": 1})
-            self.assertRegex(support.report(output)[0], "method [^;]*dense")
-            self.assertNotIn("FFT", support.report(output)[0])
+        dense = {"KernelType": "L.O.G.", "Width": 21, "Arrays": ["f"]}
+        for direct in (0, 1):
+            output = support.apply("SQKernelConvolution", grid, DirectOnly=direct, **dense)
+            self.assertEqual("FFT" in support.report(output)[0], not direct)
 
 
 support.main()

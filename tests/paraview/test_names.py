@@ -14,6 +14,7 @@ ENUMERATIONS = {  # each value's number is its place in the list
     "Device": ["Automatic", "GPU", "CPU"],
 }
 DEVICE = {"Device": "Automatic", "DeviceMemoryLimit": 0, "GPUsPerHost": -1, "GPURanksPerHost": -1}
+DEVICE |= {"DirectOnly": 0, "SpreadOverRanks": 0}
 CONVOLUTION = {
     **reference.DEFAULTS,
     **DEVICE,
