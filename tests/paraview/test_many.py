@@ -23,9 +23,7 @@ def fields(shape, seed):
 
 
 def cut(arrays, start, size):
-    return {
-        name: field[tuple(slice(i, i + size) for i in start)] for name, field in arrays.items()
-    }
+    return {name: field[tuple(slice(i, i + size) for i in start)] for name, field in arrays.items()}
 
 
 class Many(support.TestCase):
