@@ -190,6 +190,12 @@ def markdown(results: Results) -> str:
         parts.append(table("On the device", header, headline_rows(results)))
     if "update" in results:
         parts.append(table("The filter's Update", against, update_rows(results["update"])))
+        applies = (
+            [case, f"{results['update']['Update: ' + case]:.1f}", f"{ms:.1f}"]
+            for key, ms in results["update"].items()
+            if (case := key.removeprefix("Apply: ")) != key
+        )
+        parts.append(table("From Apply to data information", ["Case", "Update", "Apply"], applies))
     if "masked" in results or "stress" in results:
         parts.append(table("Masks and subfilter stress", against, science_rows(results)))
     if "cliffs" in results:

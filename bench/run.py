@@ -31,7 +31,7 @@ def time_update(pvbatch: str, build: Path) -> dict[str, float]:
     plugin = next(build.glob("lib/paraview-*/plugins/ParaConv/ParaConv.so"))
     command = [*shlex.split(pvbatch), os.path.relpath(HERE / "update.py"), os.path.relpath(plugin)]
     found: dict[str, float] = {}
-    for extra in (["--cuda-start"], []):
+    for extra in (["--cuda-start"], [], ["--apply"]):
         output = subprocess.run(command + extra, check=True, stdout=subprocess.PIPE, text=True)
         found |= json.loads(output.stdout.splitlines()[-1])
     return found

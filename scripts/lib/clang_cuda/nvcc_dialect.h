@@ -4,3 +4,7 @@ __host__ int min(int a, int b);
 __host__ int max(int a, int b);
 template <class T>
 __device__ void __stcs(T *to, T value);
+template <class T>
+__device__ void __stcg(T *to, T value);
+template <class T>
+__device__ T __ldcg(const T *from);
