@@ -18,7 +18,7 @@ enum {
 /* Longer sums along a line go in blocks of this many taps, which add up in double. */
 enum { PC_BLOCK_TAPS = 64 };
 
-/* Along x and y at once, separable or dense: the tile must fit in 64 KiB of shared memory. */
+/* Of a dense kernel along an axis: the tile must fit in 64 KiB of shared memory. */
 PC_INLINE int pc_plane_most_taps(paraconv_type work_type) {
   return work_type == PARACONV_FLOAT32 ? 49 : 33;
 }
