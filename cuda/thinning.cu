@@ -1,12 +1,12 @@
 // The two passes of kernel/thinning.h. Device memory bounds them.
 //
-// A thread marches along the axis on two columns, with the thin samples in reach in registers.
+// A thread marches along the axis on four columns, with the thin samples in reach in registers.
 #include "blocks.cuh"
 
 namespace paraconv {
 namespace {
 
-constexpr int Threads = 128, Columns = 2, Batch = 8;
+constexpr int Threads = 128, Columns = 4, Batch = 4, Blocks = 4;
 
 // The convolution with its axes as the kernels have them: x, the third, and the thinned one.
 struct Thinning {
@@ -20,28 +20,32 @@ struct Thinning {
 
 // Columns past the box repeat its last, and are not written.
 struct Place {
-  int x[Columns], y;
-  int64_t in[Columns];
+  int64_t row;
+  int in[Columns], columns = 0; // the indices of all, and how many lie in the box
   float *out;
 
-  __device__ __forceinline__ Place(const Thinning &job, const Block &block)
-      : y(block.y + threadIdx.y) {
+  __device__ __forceinline__ Place(const Thinning &job, const Block &block) {
+    const int x = block.x + threadIdx.x, y = block.y + threadIdx.y;
     const pc_array &array = job.in.array;
-    const int64_t row =
-        pc_look_up(&job.in.map[1], min(y, job.size[1] - 1)).index * array.stride[1] +
-        block.group * array.component_stride;
+    const int64_t first = pc_look_up(&job.in.map[0], min(x, job.size[0] - 1)).index;
+    row = pc_offset(&array, first, pc_look_up(&job.in.map[1], min(y, job.size[1] - 1)).index, 0) +
+          block.group * array.component_stride;
 #pragma unroll
     for (int c = 0; c < Columns; c++) {
-      x[c] = block.x + threadIdx.x + c * blockDim.x;
-      in[c] = row + pc_look_up(&job.in.map[0], min(x[c], job.size[0] - 1)).index * array.stride[0];
+      const int own = x + c * blockDim.x;
+      in[c] = int(pc_look_up(&job.in.map[0], min(own, job.size[0] - 1)).index - first);
+      columns += own < job.size[0] && y < job.size[1];
     }
-    out = static_cast<float *>(job.out.data) + pc_offset(&job.out, x[0], y, block.z) +
+    out = static_cast<float *>(job.out.data) + pc_offset(&job.out, x, y, block.z) +
           block.group * job.out.component_stride;
   }
 
+  template <class T>
+  __device__ __forceinline__ float read(const Thinning &job, const T *plane, int c) const {
+    return __ldg(plane + row + in[c] * job.in.array.stride[0]);
+  }
   __device__ __forceinline__ float *output(const Thinning &job, int c) const {
-    return x[c] < job.size[0] && y < job.size[1] ? out + c * blockDim.x * job.out.stride[0]
-                                                 : nullptr;
+    return c < columns ? out + c * blockDim.x * job.out.stride[0] : nullptr;
   }
 };
 
@@ -55,7 +59,7 @@ __device__ __forceinline__ void push(float (&window)[PC_PHASE_TAPS], float value
 }
 
 // Lanes look up a row each, and hand them round.
-__global__ void __launch_bounds__(Threads)
+__global__ void __launch_bounds__(Threads, Blocks)
     thin(const __grid_constant__ pc_block_grid grid, const __grid_constant__ Thinning job,
          int32_t *flags) {
   const Block block = this_block(grid);
@@ -79,7 +83,7 @@ __global__ void __launch_bounds__(Threads)
                           __shfl_sync(~0U, image.index, first + r);
 #pragma unroll
         for (int c = 0; c < Columns; c++)
-          values[r][c] = __ldg(row + place.in[c]);
+          values[r][c] = place.read(job, row, c);
       }
     });
     if (__any_sync(~0U, image.marks)) {
@@ -120,7 +124,7 @@ __global__ void __launch_bounds__(Threads)
     atomicOr(flags, PC_FOUND_INFINITY);
 }
 
-__global__ void __launch_bounds__(Threads)
+__global__ void __launch_bounds__(Threads, Blocks)
     fill_out(const __grid_constant__ pc_block_grid grid, const __grid_constant__ Thinning job) {
   const Block block = this_block(grid);
   Place place(job, block);
@@ -135,14 +139,14 @@ __global__ void __launch_bounds__(Threads)
   for (int c = 0; c < Columns; c++)
 #pragma unroll
     for (int k = 0; k < PC_PHASE_TAPS; k++)
-      window[c][k] = __ldg(plane - k * stride + place.in[c]);
+      window[c][k] = place.read(job, plane - k * stride, c);
   int phase = int(map.start + block.z - newest * job.step);
 #pragma unroll 1
   for (int left = min(grid.length[2], job.size[2] - block.z); left > 0; phase = 0) {
     plane += plane == last ? 0 : stride;
 #pragma unroll
     for (int c = 0; c < Columns; c++)
-      next[c] = __ldg(plane + place.in[c]);
+      next[c] = place.read(job, plane, c);
 #pragma unroll 2
     for (const int end = min(job.step, phase + left); phase < end;
          phase++, left--, place.out += job.out.stride[2]) {
@@ -191,7 +195,7 @@ cudaError_t pc_launch_thinning(const pc_queue *queue, const pc_convolution *conv
   const dim3 threads(size[1] > 1 ? 32 : Threads, size[1] > 1 ? Threads / 32 : 1);
   const pc_block_grid grid = pc_cover_with_marches(
       size, job.components, int(threads.x) * Columns, int(threads.y),
-      thins ? PC_PHASE_TAPS - 1 : PC_PHASE_TAPS / 2, 6 * queue->multiprocessors);
+      thins ? PC_PHASE_TAPS - 1 : PC_PHASE_TAPS / 2, Blocks * queue->multiprocessors);
   return thins ? launch(queue, thin, grid, threads, 0, view, flags)
                : launch(queue, fill_out, grid, threads, 0, view);
 }

@@ -33,6 +33,7 @@ struct Wide {
   bool tests, keeps_holes; // the input is the field itself; the output is the ratio
   MissingMarks<T> marks;
   T valid_wall, scale;
+  T ends[2][PC_RUN]; // the taps from each end inward
 };
 
 constexpr unsigned Warp = ~0U;
@@ -203,39 +204,18 @@ __device__ __forceinline__ void expand(const T (&coefficients)[Order + 1], T (&s
   }
 }
 
-// Tap by tap, and none that the line lacks: a zero would spread NaN.
-template <class T>
-__device__ __forceinline__ void add_direct(const Wide<T> &job, int number, const T (&run)[PC_RUN],
-                                           T (&sums)[PC_RUN]) {
-#pragma unroll
-  for (int half = 0; half < 2; half++) {
-    const int first = (number - 1 + half) * PC_RUN, count = first < 0 ? 0 : job.taps - first;
-    const T own = int(threadIdx.x) < count ? __ldg(job.weights + first + threadIdx.x) : 0;
-    T next = __shfl_sync(Warp, own, !half);
-#pragma unroll
-    for (int k = !half; k < PC_RUN; k++) {
-      if (k >= count)
-        break;
-      const T weight = next;
-      next = __shfl_sync(Warp, own, k + 1);
-#pragma unroll
-      for (int i = 0; i < PC_RUN; i++)
-        if (const int j = i + k - (half ? 0 : PC_RUN); j >= 0 && j < PC_RUN)
-          sums[i] = fma(weight, run[j], sums[i]);
-    }
-  }
-}
-
-// The same where every output has a tap on every sample, as a short loop that needs no tests.
+// The first `count` samples of a run, on each of which every output has a tap.
 template <class T>
 __device__ __forceinline__ void add_whole(const T *weights, T *column, const T (&run)[PC_RUN],
-                                          T (&sums)[PC_RUN]) {
+                                          int count, T (&sums)[PC_RUN]) {
   constexpr int Samples = 8;
 #pragma unroll
   for (int j = 0; j < PC_RUN; j++)
     column[j * 32] = run[j];
+  for (int j = count; j % Samples; j++)
+    column[j * 32] = 0;
 #pragma unroll 1
-  for (int first = 0; first < PC_RUN; first += Samples) {
+  for (int first = 0; first < count; first += Samples) {
     T taps[PC_RUN + Samples];
     read_vectors(weights + first, taps);
 #pragma unroll
@@ -288,30 +268,43 @@ __device__ __forceinline__ void sum_fitted(const Wide<T> &job, const Lines &line
 // A float keeps the error bound over this many runs. Longer sums go on in local memory.
 constexpr int DirectRunsPerSum = 4;
 
+// The first run and the one from the last tap on are triangles. The runs between serve all outputs.
 template <class T, class Lines>
 __device__ __forceinline__ void sum_direct(const Wide<T> &job, const Lines &lines, int number,
                                            T (&sums)[PC_RUN]) {
-  const int direct = pc_runs_of(job.taps) - job.fit.count;
+  const int between = (job.taps - 2) / PC_RUN - job.fit.count;
   T memory[PC_RUN + 1],
-      *earlier = memory + (direct < 0); // an unknown index keeps it out of registers
+      *earlier = memory + (between < 0); // an unknown index keeps it out of registers
 #pragma unroll 1
-  for (int i = 0; i < direct; i++) {
-    if (i && i % DirectRunsPerSum == 0) {
+  for (int n = -2; n < between; n++) {
+    if (n > 0 && n % DirectRunsPerSum == 0) {
 #pragma unroll
       for (int r = 0; r < PC_RUN; r++) {
-        earlier[r] = sums[r] + (i > DirectRunsPerSum ? earlier[r] : 0);
+        earlier[r] = sums[r] + (n > DirectRunsPerSum ? earlier[r] : 0);
         sums[r] = 0;
       }
     }
-    const int q = i < job.fit.first ? i : i + job.fit.count;
+    const int q = n < 0 ? 0 : n + 1 + (n + 1 < job.fit.first ? 0 : job.fit.count);
     T run[PC_RUN];
-    lines.read(number + q, run);
-    if (q > 0 && (q + 1) * PC_RUN <= job.taps)
-      add_whole(job.weights + (q - 1) * PC_RUN, lines.tile + threadIdx.x, run, sums);
-    else
-      add_direct(job, q, run, sums);
+    lines.read(number + q, run, n == -1 ? job.taps - 1 : 0);
+    if (n >= 0) {
+      add_whole(job.weights + (q - 1) * PC_RUN, lines.tile + threadIdx.x, run,
+                min(job.taps - 1 - q * PC_RUN, PC_RUN), sums);
+    } else if (n == -2) {
+#pragma unroll
+      for (int k = 0; k < PC_RUN; k++)
+#pragma unroll
+        for (int i = 0; i + k < PC_RUN; i++)
+          sums[i] = fma(job.ends[0][k], run[i + k], sums[i]);
+    } else {
+#pragma unroll
+      for (int k = 0; k < PC_RUN; k++)
+#pragma unroll
+        for (int i = k; i < PC_RUN; i++)
+          sums[i] = fma(job.ends[1][k], run[i - k], sums[i]);
+    }
   }
-  if (direct > DirectRunsPerSum) {
+  if (between > DirectRunsPerSum) {
 #pragma unroll
     for (int r = 0; r < PC_RUN; r++)
       sums[r] += earlier[r];
@@ -321,8 +314,7 @@ __device__ __forceinline__ void sum_direct(const Wide<T> &job, const Lines &line
 template <class T, class Lines>
 __device__ __forceinline__ void sum_flat(const Wide<T> &job, const Lines &lines, int number,
                                          T fitted, T (&sums)[PC_RUN]) {
-  const T first = __ldg(job.weights), inner = __ldg(job.weights + 1),
-          last = __ldg(job.weights + job.taps - 1);
+  const T first = job.ends[0][0], inner = job.ends[0][1], last = job.ends[1][0];
   T run[PC_RUN], sum = fitted;
   if (const int rest = (job.taps - 1) % PC_RUN) {
     lines.read(number + 1 + job.fit.count, run);
@@ -435,6 +427,10 @@ Wide<T> wide_of(const pc_convolution &job, int axis) {
     wide.own.stride[i] = job.own.stride[axes[i]];
     wide.size[i] = int(job.size[axes[i]]);
   }
+  for (int k = 0; k < PC_RUN; k++) {
+    wide.ends[0][k] = static_cast<const T *>(taps.host_weights)[k];
+    wide.ends[1][k] = static_cast<const T *>(taps.host_weights)[taps.count - 1 - k];
+  }
   if (job.mask) {
     wide.layers += job.last;
     wide.tests = job.first;
@@ -458,7 +454,7 @@ cudaError_t launch_wide(const pc_queue *queue, const pc_convolution &job) {
                 Tiles = Shape::Warps * Shape::Pitch; // rows of shared memory
   wide.chunk =
       wide.fit.count ? min(int(each) + wide.fit.count - 1, (Most - Tiles) / wide.fit.order) : 0;
-  const bool tiled = axis == 0 || (!wide.fit.flat && wide.fit.count < wide.taps / PC_RUN - 1);
+  const bool tiled = axis == 0 || (!wide.fit.flat && wide.fit.count < (wide.taps - 2) / PC_RUN);
   const size_t values = wide.chunk * wide.fit.order + (tiled ? Tiles : 0);
   const decltype(&wide_pass<T, false, false>) kernels[2][2] = {
       {wide_pass<T, false, false>, wide_pass<T, false, true>},

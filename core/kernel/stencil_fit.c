@@ -76,11 +76,13 @@ static void try_order(const fitting *fit, int order, pc_fit *best, double *savin
   }
 }
 
+/* A run of zeros follows, so that a whole run of taps can be read at the line's end. */
 static paraconv_status store(pc_stencil *stencil, pc_line *line, const fitting *fit,
                              paraconv_error *error) {
   const int order = line->fit.order;
   int64_t offset = 0;
-  PC_TRY(pc_stencil_extend(stencil, (int64_t)line->fit.count * order * order, &offset, error));
+  PC_TRY(pc_stencil_extend(stencil, (int64_t)line->fit.count * order * order + PC_RUN, &offset,
+                           error));
   line->fit.offset = offset - line->offset;
   for (int run = line->fit.first - 1; run < line->fit.first - 1 + line->fit.count; run++)
     for (int k = 0; k < order * order; k++)
@@ -99,7 +101,7 @@ paraconv_status pc_stencil_fit(pc_stencil *stencil, pc_line *line, int taps, pc_
     return PARACONV_OK;
   }
   fitting fit = {.taps = stencil->table + line->offset,
-                 .runs = taps / PC_RUN - 1,
+                 .runs = (taps - 1) / PC_RUN - 1,
                  .request = request,
                  .keeps_sign = request.relative || !stencil->has_negative};
   for (int k = 0; k < taps; k++)
@@ -121,7 +123,7 @@ paraconv_status pc_stencil_fit(pc_stencil *stencil, pc_line *line, int taps, pc_
   } else {
     PC_EACH_ORDER_double(TRY)
   }
-  const paraconv_status status = line->fit.count ? store(stencil, line, &fit, error) : PARACONV_OK;
+  const paraconv_status status = store(stencil, line, &fit, error);
   free(fit.matrices);
   return status;
 }

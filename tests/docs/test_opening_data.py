@@ -161,6 +161,7 @@ class Recipes(support.TestCase):
                 self.check_nrrd(VOLUME, SPACING, ORIGIN, placement, y_step)
 
     def test_nrrd_of_a_real_scan_with_a_detached_header(self):
+        self.allow_warnings("effective width")  # the recipe's sigma is a third of this spacing
         header = Path(support.data_file("headsq/quarter.nhdr"))
         slices = [header.with_suffix(f".{z}") for z in range(1, 94)]
         for path in slices:

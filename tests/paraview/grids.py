@@ -43,7 +43,8 @@ def _fill(grid, counts, start, points, cells, soa):
     )
     for attributes, fields in ((grid.GetPointData(), points), (grid.GetCellData(), cells)):
         for name, field in (fields or {}).items():
-            attributes.AddArray(to_vtk(name, field, soa))
+            # VTK takes a ghost array only if it is interleaved.
+            attributes.AddArray(to_vtk(name, field, soa and name != "vtkGhostType"))
     return grid
 
 

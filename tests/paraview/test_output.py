@@ -260,7 +260,7 @@ class Report(support.TestCase):
 
     def test_progress_rises_through_the_tiles(self):
         grid = grids.image({"f": noise(128, 128, 128)})
-        proxy = support.create("Convolution", grid, DeviceMemoryLimit=4)
+        proxy = support.create("Convolution", grid, DeviceMemoryLimit=1)
         seen = []
         algorithm = proxy.GetClientSideObject()
         algorithm.AddObserver("ProgressEvent", lambda *_: seen.append(algorithm.GetProgress()))
