@@ -22,6 +22,14 @@ CHANGED = {
     "missing.renormalised_kernels_never_use_fft direct": "Masks go through an FFT.",
 }
 
+# The same, on the GPU alone.
+SHARED_PASS = "Two axes share a pass in double, which rounds a boundary value otherwise."
+CHANGED_ON_GPU = {
+    "missing.nan_reaches_exactly_the_kernels_box direct": SHARED_PASS,
+    "world.stretched_smoothing direct": SHARED_PASS,
+    "missing.holes_are_ignored_or_filled direct": "A masked residual takes the mean in float.",
+}
+
 # Devices that round alike.
 FAMILIES = {"AVX-512": "x86 with FMA", "AVX2": "x86 with FMA", "H100": "Hopper", "H200": "Hopper"}
 
@@ -62,11 +70,12 @@ def compare(found, stored):
     if device != stored_device:
         print(f"The hashes are for {stored_device}, and this is {device}.")
         return SKIPPED
+    changed = CHANGED | (CHANGED_ON_GPU if device == "Hopper" else {})
     due = [
         row
         for row in stored_rows
         for name, kind, _ in [row.split()]
-        if not {kind, f"{name} {kind}"} & CHANGED.keys()
+        if not {kind, f"{name} {kind}"} & changed.keys()
     ]
     wrong = sorted(set(due) - set(rows))
     print(*(f"changed: {row}" for row in wrong), sep="\n")
