@@ -149,7 +149,7 @@ TARGET static void OWN(add_flat)(OWN(state) * state, int number, OWN(vector) * s
 
 /* `value`, or 0 in the lanes where `mean` is not finite: an infinity must not turn into NaN. */
 STEP OWN(vector) OWN(if_finite)(OWN(vector) mean, OWN(vector) value) {
-  const __typeof__(mean == mean) finite = mean - mean == 0;
+  const __typeof__(mean == 0) finite = mean * 0 == 0;
   return (OWN(vector))((__typeof__(finite))value & finite);
 }
 

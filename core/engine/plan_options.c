@@ -20,7 +20,7 @@ static paraconv_status check_enumerations(const paraconv_plan_options *options,
                                           paraconv_error *error) {
   /* To a program whose header lacks a rule, its number stays unknown. */
   const unsigned last_boundary =
-pc_is_first_release(options) ? PARACONV_ANTISYMMETRIC : PARACONV_EXTRAPOLATE;
+      pc_is_first_release(options) ? PARACONV_ANTISYMMETRIC : PARACONV_EXTRAPOLATE;
   const struct {
     const char *name;
     unsigned value, last;

@@ -230,7 +230,7 @@ typedef struct paraconv_plan_options {
   int32_t warps_per_block;
   paraconv_storage weights_storage;
   paraconv_storage input_storage;
-  int32_t direct_only; /* never use FFT, so that the bits do not depend on tiles or ranks */
+  int32_t direct_only; /* no FFT or thinning, so that the bits do not depend on tiles or ranks */
 
   const char *operation_name; /* "convolve", "subfilter_stress" or "variance"; NULL: `operation` */
   const char *const *outputs; /* the names of those that jobs may want, which set the halo */

@@ -83,7 +83,7 @@ def _is_odd_image(count, below, above, cells):
 
 
 def _extrapolated(field, axis, halo, values):
-    """Flags and weights are mirrored, but a sample that does not count takes along all made of it."""
+    """Flags and weights are mirrored, but an invalid sample takes along all that is made of it."""
     widths = [halo if a == axis else (0, 0) for a in range(4)]
     if values:
         return np.pad(field, widths, "reflect", reflect_type="odd")

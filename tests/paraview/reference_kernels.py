@@ -175,7 +175,9 @@ def _gaussian_terms(settings, axes):
         scale = sigma[a] ** order if settings["ScaleNormalize"] else 1
         return scale * axes[a].gaussian(sigma[a], settings["Truncate"], order)
 
-    return [[taps(a, o[a]) if axes[a] else np.ones(1) * (o[a] == 0) for a in range(3)] for o in orders]
+    return [
+        [taps(a, o[a]) if axes[a] else np.ones(1) * (o[a] == 0) for a in range(3)] for o in orders
+    ]
 
 
 def _sphere(widths, axes):

@@ -58,14 +58,23 @@ class Gains(support.TestCase):
     def test_no_low_pass_amplifies_a_checkerboard(self):
         board = 1.0 - 2 * (np.indices((16, 16, 1)).sum(0) % 2)
         for width in np.arange(0.1, 4, 0.2):
-            result = filtered(board, Kernel="Low Pass", Width=[width] * 3, **reference.boundaries("Periodic"))
+            result = filtered(
+                board, Kernel="Low Pass", Width=[width] * 3, **reference.boundaries("Periodic")
+            )
             self.assertLessEqual(np.abs(result).max(), 1 + 1e-12, width)
 
     def test_nor_on_a_stretched_axis(self):
         x = np.cumsum(np.linspace(0.3, 3, 60))
         grid = grids.rectilinear([x, [0], [0]], {"f": grids.row((-1.0) ** np.arange(60))})
         for width in (0.5, 1.5, 2.5, 4):
-            output = support.apply("Convolution", grid, Kernel="Low Pass", Width=[width] * 3, Units="World", BoundaryX="Mirror")
+            output = support.apply(
+                "Convolution",
+                grid,
+                Kernel="Low Pass",
+                Width=[width] * 3,
+                Units="World",
+                BoundaryX="Mirror",
+            )
             self.assertLessEqual(np.abs(grids.field(output, "f_filtered")).max(), 1.01, width)
 
     def test_a_mean_through_an_fft_stays_in_range(self):
@@ -87,7 +96,10 @@ class Geometry(support.TestCase):
             grid = grids.image({"v": np.expand_dims(np.stack([a, -b], -1), flat)})
             output = support.apply("SubfilterStress", grid, Velocity=["POINTS", "v"])
             inner = (slice(6, -6),) * 2
-            flux, mean = (grids.field(output, name).squeeze(flat)[inner] for name in ("v_energy_flux", "v_filtered"))
+            flux, mean = (
+                grids.field(output, name).squeeze(flat)[inner]
+                for name in ("v_energy_flux", "v_filtered")
+            )
             np.testing.assert_allclose(flux, 0, atol=1e-9)
             expected = np.insert(np.stack([a, -b], -1), flat, 0, -1)
             np.testing.assert_allclose(mean, expected[inner], atol=1e-9)
@@ -134,7 +146,9 @@ class Missing(support.TestCase):
         settings = {"UseMissingMarker": 1, "MissingValues": "Ignore", **BOX}
         for real in (np.float32, np.float64):
             land = real(-32767) * real(0.01) + real(273.15)
-            result = filtered(grids.row([280, land, 280], dtype=real), MissingMarker=-54.52, **settings)
+            result = filtered(
+                grids.row([280, land, 280], dtype=real), MissingMarker=-54.52, **settings
+            )
             np.testing.assert_allclose(result.ravel(), [280, np.nan, 280], 1e-6)
         counts = grids.row([2_000_000_001, 2_000_000_000, 2_000_000_001], dtype=np.int32)
         result = filtered(counts, MissingMarker=2e9, **settings)
@@ -157,14 +171,21 @@ class Order(support.TestCase):
         random = np.random.default_rng(2)
         types = {"a": np.float32, "b": float, "c": np.uint8, "d": np.float32}
         arrays = {name: random.uniform(1, 99, (9, 8, 7)).astype(t) for name, t in types.items()}
-        for settings in ({}, {"MissingValues": "Fill", "ComputeVariance": 1, "BoundaryY": "Crop", **BOX}):
-            first = support.apply("Convolution", grids.image(arrays), PointDataArrays=list(arrays), **settings)
+        for settings in (
+            {},
+            {"MissingValues": "Fill", "ComputeVariance": 1, "BoundaryY": "Crop", **BOX},
+        ):
+            first = support.apply(
+                "Convolution", grids.image(arrays), PointDataArrays=list(arrays), **settings
+            )
             for _ in range(4):
                 stored, chosen = (random.permutation(list(arrays)).tolist() for _ in range(2))
                 grid = grids.image({name: arrays[name] for name in stored})
                 output = support.apply("Convolution", grid, PointDataArrays=chosen, **settings)
                 for name in grids.names(first):
-                    np.testing.assert_array_equal(grids.field(output, name), grids.field(first, name))
+                    np.testing.assert_array_equal(
+                        grids.field(output, name), grids.field(first, name)
+                    )
 
 
 support.main()

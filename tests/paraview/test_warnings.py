@@ -11,7 +11,9 @@ MOST = float(np.finfo(np.float32).max)
 
 
 def run(values=(1.0, 2.0, 4.0, 8.0, 9.0), dtype=np.float32, **settings):
-    return support.apply("Convolution", grids.image({"f": grids.row(values, dtype=dtype)}), **settings)
+    return support.apply(
+        "Convolution", grids.image({"f": grids.row(values, dtype=dtype)}), **settings
+    )
 
 
 def stretched(x, **settings):
@@ -26,7 +28,9 @@ class FillValues(support.TestCase):
                 with self.assert_warning("'f' holds .*Missing Marker") as messages:
                     run([280, fill, 281], MissingValues=mode)
             named = float(re.search(r"holds (\S+)\. ", messages.warnings[0])[1])
-            output = run([280, fill, 281], MissingValues="Fill", UseMissingMarker=1, MissingMarker=named)
+            output = run(
+                [280, fill, 281], MissingValues="Fill", UseMissingMarker=1, MissingMarker=named
+            )
             self.assertAlmostEqual(grids.field(output, "f_filtered")[1, 0, 0], 280.5, 3)
 
     def test_large_data_and_hidden_fill_values_are_no_slip(self):
@@ -44,7 +48,12 @@ class FillValues(support.TestCase):
             run([280, -54.52, 281], MissingMarker=-54.52)
 
     def test_a_marker_that_matches_no_sample(self):
-        for dtype, marker in ((np.float32, -999), (np.uint8, -999), (np.int16, 2.5), (float, 1e300)):
+        for dtype, marker in (
+            (np.float32, -999),
+            (np.uint8, -999),
+            (np.int16, 2.5),
+            (float, 1e300),
+        ):
             with self.assert_warning("matches no sample"):
                 run(dtype=dtype, UseMissingMarker=1, MissingMarker=marker, MissingValues="Ignore")
 
@@ -57,7 +66,10 @@ class FillValues(support.TestCase):
             support.apply("Convolution", reader)
 
     def test_nan_under_negative_weights(self):
-        for kernel in ({"DerivativeOrder": [1, 0, 0]}, {"Kernel": "Custom", "KernelWeights": "-1 3 -1"}):
+        for kernel in (
+            {"DerivativeOrder": [1, 0, 0]},
+            {"Kernel": "Custom", "KernelWeights": "-1 3 -1"},
+        ):
             for mode in ("Ignore", "Fill"):
                 with self.assert_warning("NaN.*spread.*Fill the holes first"):
                     run([1, 2, np.nan, 4], MissingValues=mode, **kernel)

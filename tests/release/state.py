@@ -1,4 +1,4 @@
-"""Runs the release's state test with its own support, and allows the one warning that is new to it."""
+"""Runs the release's state test with its own support, allowing the one warning new to it."""
 
 import runpy
 

@@ -4,7 +4,7 @@
                    default_values="0" panel_visibility="advanced">
   <BooleanDomain name="bool"/>
   <Documentation>
-    Always add the kernel's taps one by one. Large kernels then take longer, but the result has
+    Use no FFT and no coarser grid. Large kernels then take longer, but the result has
     the same bits for any memory limit, blocks and number of ranks.
   </Documentation>
 </IntVectorProperty>
