@@ -116,7 +116,7 @@ PC_INLINE void TYPED(write_moments)(const TYPED(block) *restrict block, int n) {
   REAL *out = TYPED(row_of)(block, &pass->out, pc_pairs(n));
   const int64_t first =
       pc_offset(&pass->mean, at.x, at.y, at.z) + (int64_t)block->group * n * plane;
-  const int means = sizeof(REAL) > sizeof(float) ? n : 0;
+  const int means = _Generic((REAL)0, double : n, default : 0);
 #pragma GCC ivdep
   for (int64_t i = 0; i < at.length; i++) {
     REAL sum[PC_MOST_PART], covariance[6];
