@@ -183,6 +183,7 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_HOST,
                                        .convolve = pc_cpu_convolve,
                                        .scale = pc_cpu_scale,
                                        .moments = pc_cpu_moments,
+                                       .mesh = pc_cpu_mesh,
                                        .take_findings = take_findings};
 
 paraconv_status pc_cpu_create(pc_pool *pool, pc_backend **backend, paraconv_error *error) {

@@ -118,6 +118,12 @@ paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
   return PARACONV_OK;
 }
 
+paraconv_status pc_gpu_mesh(pc_lane *lane, const struct pc_mesh_call *call, paraconv_error *error) {
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  return pc_cuda_status(pc_launch_mesh(&queue, call), "a step on a mesh", error);
+}
+
 paraconv_status pc_gpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));

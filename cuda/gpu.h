@@ -71,6 +71,7 @@ paraconv_status pc_gpu_ranges(pc_lane *lane, const paraconv_view *view, pc_range
 paraconv_status pc_gpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
 paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
                              const void *factors, paraconv_error *error);
+paraconv_status pc_gpu_mesh(pc_lane *lane, const struct pc_mesh_call *call, paraconv_error *error);
 paraconv_status pc_gpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error);
 paraconv_status pc_gpu_convolve(pc_lane *lane, const pc_convolution *convolution,
                                 paraconv_error *error);

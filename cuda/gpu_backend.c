@@ -211,6 +211,7 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_DEVICE,
                                        .convolve = pc_gpu_convolve,
                                        .scale = pc_gpu_scale,
                                        .moments = pc_gpu_moments,
+                                       .mesh = pc_gpu_mesh,
                                        .take_findings = pc_gpu_take_findings};
 
 static paraconv_status open_device(pc_gpu *gpu, paraconv_error *error) {

@@ -84,6 +84,9 @@ typedef enum pc_fft_step { PC_PACK_WEIGHTS, PC_PACK_INPUT, PC_MULTIPLY, PC_UNPAC
 cudaError_t pc_launch_fft_step(const pc_queue *queue, const pc_convolution *convolution,
                                pc_fft_step step);
 
+struct pc_mesh_call;
+cudaError_t pc_launch_mesh(const pc_queue *queue, const struct pc_mesh_call *call);
+
 /* Fails if this build has no code that the current device can run. */
 cudaError_t pc_check_kernels(void);
 

@@ -8,6 +8,7 @@ set(mpi_environment
 
 add_subdirectory(core)
 add_subdirectory(exchange)
+add_subdirectory(mesh)
 add_subdirectory(engine)
 add_subdirectory(faults)
 add_subdirectory(fuzz)

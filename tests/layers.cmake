@@ -16,7 +16,7 @@ function(check_order root)
     endforeach()
   endforeach()
 endfunction()
-check_order(core base grid kernel program operations engine parallel)
+check_order(core base grid kernel program operations engine parallel mesh)
 check_order(filters blocks pipeline algorithms)
 
 file(GLOB files ${ROOT}/core/engine/* ${ROOT}/core/parallel/* ${ROOT}/cpu/* ${ROOT}/cuda/*

@@ -9,6 +9,7 @@
 #include "engine/plan.h"
 
 typedef struct pc_backend pc_backend;
+struct pc_mesh_call;
 
 /* Tiles pass through a lane one after another, and lanes run side by side. The work given to a lane
  * happens in order, but may be queued. */
@@ -95,6 +96,8 @@ typedef struct pc_backend_table {
   paraconv_status (*scale)(pc_lane *lane, const paraconv_view *view, int axis, const void *factors,
                            paraconv_error *error);
   paraconv_status (*moments)(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error);
+  /* A step of mesh/steps/all.h. */
+  paraconv_status (*mesh)(pc_lane *lane, const struct pc_mesh_call *call, paraconv_error *error);
 
   /* Clears the lane's findings. If `found` is not NULL, first waits for the lane and reads them. */
   paraconv_status (*take_findings)(pc_lane *lane, pc_findings *found, paraconv_error *error);

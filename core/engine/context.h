@@ -25,6 +25,9 @@ paraconv_status pc_context_start_gpu(paraconv_context *context, bool *placed,
 /* Whether the whole domain is enough work to repay the way to a GPU and back. */
 bool pc_gains_from_gpu(const paraconv_plan *plan);
 
+/* In seconds. */
+double pc_now(void);
+
 /* Runs a job that has been taken. */
 paraconv_status pc_execute(paraconv_context *context, pc_job *job, paraconv_report *report,
                            paraconv_error *error);

@@ -81,7 +81,7 @@ static paraconv_status run_somewhere(paraconv_context *context, pc_job *job, boo
   return run_in(&context->cpu, &context->options, job, reported, report, error);
 }
 
-static double now(void) {
+double pc_now(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
@@ -89,12 +89,14 @@ static double now(void) {
 
 paraconv_status pc_execute(paraconv_context *context, pc_job *job, paraconv_report *report,
                            paraconv_error *error) {
-  const double start = now();
+  const double start = pc_now();
   paraconv_report ours = {.gpu = -1};
+  if (job->plan->mesh.samples)
+    return PC_FAIL(error, PARACONV_INVALID, "A mesh's plan needs paraconv_mesh_execute.");
   PC_EACH_FIELD(&job->plan->program, PC_OUTPUT) { PC_TRY(pc_check_apart(job, id, error)); }
   if (!pc_box_empty(&job->box))
     PC_TRY(run_somewhere(context, job, report != NULL, &ours, error));
-  ours.seconds = now() - start;
+  ours.seconds = pc_now() - start;
   return report ? pc_write_struct(report, &ours, sizeof ours, "report", error) : PARACONV_OK;
 }
 

@@ -170,7 +170,8 @@ paraconv_status pc_job_take(pc_job *job, const paraconv_plan *plan, const paraco
   if (pc_box_empty(&job->box))
     return PARACONV_OK;
   PC_EACH_FIELD(&plan->program, PC_INPUT) {
-    if (!lends && plan->program.fields[id].components && !job->inputs[id].field)
+    if (!lends && !pc_is_summed(&plan->mesh, id) && plan->program.fields[id].components &&
+        !job->inputs[id].field)
       return PC_FAIL(error, PARACONV_INVALID, "The job has no view of the %s.",
                      plan->program.fields[id].name);
   }

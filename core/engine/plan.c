@@ -59,7 +59,7 @@ static paraconv_status choose_outputs(paraconv_plan *plan, paraconv_error *error
 static void list_ports(paraconv_plan *plan) {
   const pc_field *fields = plan->program.fields;
   PC_EACH_FIELD(&plan->program, PC_INPUT) {
-    if (fields[id].components)
+    if (fields[id].components && !pc_is_summed(&plan->mesh, id))
       plan->ports[plan->input_count++] =
           (paraconv_port){fields[id].name, fields[id].type, fields[id].components};
   }
@@ -79,8 +79,9 @@ static paraconv_status build(paraconv_plan *plan, const paraconv_kernel_options 
   plan->lattice = pc_lattice_of(options);
   plan->program.field_count = 1;
   plan->program.wall = options->boundary_value;
-  pc_builder builder = {options,          kernel, &plan->lattice, &plan->program,
-                        &plan->constants, error,  &plan->withheld};
+  pc_builder builder = {
+      options,          kernel, &plan->lattice,  &plan->program,
+      &plan->constants, error,  &plan->withheld, plan->mesh.samples ? &plan->mesh : NULL};
   PC_TRY(build_operation(&builder));
   PC_TRY(pc_finish_building(&builder));
   PC_TRY(choose_outputs(plan, error));
@@ -91,9 +92,21 @@ static paraconv_status build(paraconv_plan *plan, const paraconv_kernel_options 
   return PARACONV_OK;
 }
 
-paraconv_status paraconv_plan_create(const paraconv_kernel *kernel,
-                                     const paraconv_plan_options *options, paraconv_plan **plan,
-                                     paraconv_error *error) {
+/* To the maps, a mesh's samples are a line. */
+static void lay_along_x(pc_mesh_request *mesh, paraconv_plan_options *options) {
+  options->domain = (paraconv_box){{0}, {mesh->samples, 1, 1}};
+  for (int axis = 0; axis < 3; axis++) {
+    const paraconv_boundary rule = options->boundary[axis];
+    mesh->periodic |= (unsigned)(rule == PARACONV_PERIODIC || rule == PARACONV_PERIODIC_SHARED_END)
+                      << axis;
+    if ((unsigned)rule <= PARACONV_EXTRAPOLATE)
+      options->boundary[axis] = PARACONV_REFLECT;
+  }
+}
+
+paraconv_status pc_plan_create(const paraconv_kernel *kernel, const paraconv_plan_options *options,
+                               const pc_mesh_request *mesh, paraconv_plan **plan,
+                               paraconv_error *error) {
   pc_clear_message(error);
   if (plan)
     *plan = NULL;
@@ -102,17 +115,30 @@ paraconv_status paraconv_plan_create(const paraconv_kernel *kernel,
   paraconv_plan_options given;
   PC_TRY(pc_read_struct(&given, sizeof given, PC_SIZE_THROUGH(paraconv_plan_options, direct_only),
                         options, "plan options", error));
+  pc_mesh_request request = {0};
+  if (mesh) {
+    request = *mesh;
+    request.kernel = kernel->options;
+    lay_along_x(&request, &given);
+  }
   PC_TRY(pc_check_plan_options(&given, error));
   paraconv_plan *made = calloc(1, sizeof *made);
   if (!made)
     return PC_NO_MEMORY(error, "the plan");
   made->options = given;
+  made->mesh = request;
   const paraconv_status status = build(made, &kernel->options, error);
   if (status == PARACONV_OK)
     *plan = made;
   else
     paraconv_plan_destroy(made);
   return status;
+}
+
+paraconv_status paraconv_plan_create(const paraconv_kernel *kernel,
+                                     const paraconv_plan_options *options, paraconv_plan **plan,
+                                     paraconv_error *error) {
+  return pc_plan_create(kernel, options, NULL, plan, error);
 }
 
 void paraconv_plan_destroy(paraconv_plan *plan) {

@@ -9,12 +9,18 @@ struct paraconv_plan {
   pc_lattice lattice;
   pc_program program; /* pruned to `outputs` */
   pc_constants constants;
+  pc_mesh_request mesh;
   uint32_t outputs; /* that jobs may want, as bits by id */
   paraconv_error withheld;
   paraconv_box output_domain;
   paraconv_port ports[PC_MOST_FIELDS]; /* the inputs, then the outputs */
   int input_count, output_count;
 };
+
+/* `mesh` is NULL for a lattice, and else has its `samples` and `east_north`. */
+paraconv_status pc_plan_create(const paraconv_kernel *kernel, const paraconv_plan_options *options,
+                               const pc_mesh_request *mesh, paraconv_plan **plan,
+                               paraconv_error *error);
 
 /* Checks that a user's box has indices within the limit. */
 paraconv_status pc_check_box(const paraconv_box *box, const char *name, paraconv_error *error);

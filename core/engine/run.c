@@ -131,8 +131,9 @@ paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, 
   backend->notes[0] = backend->variant[0] = '\0';
   pc_program program;
   pc_lower(backend, job->plan, job->wanted, &program);
-  const bool surveys = reported && (pc_is_real(program.fields[program.surveyed].type) ||
-                                    program.masking.marks.tolerance >= 0);
+  const bool surveys =
+      reported && program.surveyed &&
+      (pc_is_real(program.fields[program.surveyed].type) || program.masking.marks.tolerance >= 0);
   execution state = {.run = {.job = job, .program = &program, .surveys = surveys},
                      .backend = backend};
   state.wants_findings = waits || uses_fft(&program);

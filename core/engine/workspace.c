@@ -29,9 +29,32 @@ static paraconv_status release_memory(pc_workspace *workspace, paraconv_error *e
                 : PARACONV_OK;
 }
 
+paraconv_status pc_release_buffer(pc_workspace *workspace, pc_held_buffer *buffer,
+                                  paraconv_error *error) {
+  void *memory = buffer->memory;
+  *buffer = (pc_held_buffer){0};
+  return memory ? workspace->backend->table->release(workspace->backend, memory, error)
+                : PARACONV_OK;
+}
+
+paraconv_status pc_release_buffers(pc_workspace *workspace, paraconv_error *error) {
+  paraconv_status status = PARACONV_OK;
+  for (int slot = 0; slot < PC_MOST_BUFFERS; slot++)
+    PC_KEEP_FIRST(status, error, pc_release_buffer(workspace, &workspace->buffers[slot], error));
+  return status;
+}
+
+int64_t pc_buffer_bytes(const pc_workspace *workspace) {
+  int64_t bytes = 0;
+  for (int slot = 0; slot < PC_MOST_BUFFERS; slot++)
+    bytes += workspace->buffers[slot].bytes;
+  return bytes;
+}
+
 paraconv_status pc_workspace_clear(pc_workspace *workspace, paraconv_error *error) {
   paraconv_status status = pc_kept_only(workspace, NULL, 0, error);
   PC_KEEP_FIRST(status, error, release_memory(workspace, error));
+  PC_KEEP_FIRST(status, error, pc_release_buffers(workspace, error));
   return status;
 }
 
@@ -184,6 +207,8 @@ static paraconv_status check_views(pc_backend *backend, const pc_job *job, parac
 paraconv_status pc_workspace_prepare(pc_workspace *workspace, pc_job *job, int64_t limit,
                                      pc_run *run, paraconv_error *error) {
   PC_TRY(check_views(workspace->backend, job, error));
+  if (!job->plan->mesh.samples)
+    PC_TRY(pc_release_buffers(workspace, error));
   if (!fits_as_it_is(workspace, job, limit, run))
     PC_TRY(reserve_what_there_is(workspace, job, limit, run, error));
   run->memory = workspace->memory;

@@ -4,7 +4,13 @@
 
 #include "engine/tile.h"
 
-enum { PC_MOST_KEPT = 64 };
+enum { PC_MOST_KEPT = 64, PC_MOST_BUFFERS = 64 };
+
+typedef struct pc_held_buffer {
+  void *memory;
+  int64_t bytes;
+  uint64_t version; /* of what it holds, or 0 */
+} pc_held_buffer;
 
 typedef struct pc_kept_input {
   paraconv_view source, copy; /* the slot is free if the copy's data is NULL */
@@ -27,6 +33,8 @@ typedef struct pc_workspace {
   int64_t clock, round_start; /* a round of jobs starts with pc_kept_only */
   int64_t idle_limit;         /* these two are the context's options */
   bool keeps_old_versions;
+
+  pc_held_buffer buffers[PC_MOST_BUFFERS]; /* of jobs on a mesh; any other job frees them */
 } pc_workspace;
 
 /* All of these happen between the back end's begin and end. */
@@ -37,6 +45,11 @@ paraconv_status pc_workspace_prepare(pc_workspace *workspace, pc_job *job, int64
 
 /* Frees everything but the back end itself. */
 paraconv_status pc_workspace_clear(pc_workspace *workspace, paraconv_error *error);
+
+paraconv_status pc_release_buffer(pc_workspace *workspace, pc_held_buffer *buffer,
+                                  paraconv_error *error);
+paraconv_status pc_release_buffers(pc_workspace *workspace, paraconv_error *error);
+int64_t pc_buffer_bytes(const pc_workspace *workspace);
 
 int64_t pc_kept_bytes(const pc_workspace *workspace);
 

@@ -403,6 +403,10 @@ typedef struct paraconv_report {
   /* Of the input that the job read, with its halo and blanked samples. */
   double input_range[2]; /* of the finite reals that are not missing; reversed if there are none */
   int32_t met_marker;
+
+  /* On a mesh. */
+  int32_t without_slope; /* a valid sample had no neighbour in reach, so its gradient is NaN */
+  int64_t bytes_sent, bytes_received;
 } paraconv_report;
 
 /* Computes job->box. After a failure the outputs hold nothing of use; the context still works.

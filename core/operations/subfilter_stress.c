@@ -53,28 +53,24 @@ paraconv_status pc_build_subfilter_stress(pc_builder *builder) {
   PC_TRY(pc_add_moments(builder, "Subfilter stress", 3, &moments));
   const pc_masked *input = &moments.input;
   const bool keep_holes = builder->program->masking.keep_holes;
-  stress_settings settings = {
-      .kernel_sum = input->weight && !moments.valid ? 1 : input->weights->stencil.sum};
+  stress_settings settings = {.kernel_sum = moments.valid || (!input->weight && input->weights)
+                                                ? input->weights->stencil.sum
+                                                : 1};
 
   /* Without a usable spacing there is no flux, which is an error only where it is wanted. */
-  pc_axis axes[3];
-  const bool has_flux = pc_lattice_axes(builder->lattice, options, PARACONV_WORLD, axes,
-                                        builder->withheld) == PARACONV_OK;
-  if (has_flux) {
-    PC_TRY(pc_invert_direction(builder->lattice, options->direction, settings.direction,
-                               builder->error));
-    PC_TRY(pc_add_differences(builder, axes, moments.mean));
-  }
+  pc_operand gradient;
+  PC_TRY(pc_add_gradient(builder, moments.mean, &gradient, settings.direction));
+  gradient.serves = 1 << FLUX;
   const pc_id velocity = pc_output(builder, "result", type, 3);
   const pc_id stress = pc_output(builder, "stress", type, 6);
   const pc_id energy = pc_output(builder, "energy", type, 1);
-  const pc_id flux = pc_output(builder, "flux", type, has_flux);
+  const pc_id flux = pc_output(builder, "flux", type, gradient.field != 0);
   PC_ADD_MAP(builder, pc_stress_map, settings,
              .reads = {{moments.mean},
                        {moments.covariance},
                        {input->weight ? moments.total : 0, PC_FACTOR},
                        {moments.valid, PC_FACTOR},
-                       {moments.mean, PC_GRADIENT, 1 << FLUX},
+                       gradient,
                        {keep_holes ? input->value : 0, PC_VALUE},
                        {keep_holes ? input->weight : 0},
                        {input->blank ? input->value : 0},

@@ -19,6 +19,20 @@ typedef struct pc_constants {
   int64_t size;
 } pc_constants;
 
+/* What a plan asks of a mesh. `samples` is 0 on a lattice. */
+typedef struct pc_mesh_request {
+  int64_t samples;
+  paraconv_kernel_options kernel;
+  unsigned periodic; /* axes, as bits */
+  bool east_north;
+  int32_t width;                           /* components that covary */
+  pc_id mean, covariance, total, gradient; /* the inputs that the engine sums; 0 for none */
+} pc_mesh_request;
+
+static inline bool pc_is_summed(const pc_mesh_request *mesh, pc_id id) {
+  return id == mesh->mean || id == mesh->covariance || id == mesh->total || id == mesh->gradient;
+}
+
 typedef struct pc_builder {
   const paraconv_plan_options *options;
   const paraconv_kernel_options *kernel;
@@ -27,6 +41,7 @@ typedef struct pc_builder {
   pc_constants *constants;
   paraconv_error *error;
   paraconv_error *withheld; /* why outputs of no components cannot be had */
+  pc_mesh_request *mesh;    /* NULL on a lattice */
 } pc_builder;
 
 /* Whether the caller was built against the header of release 0.1. */
@@ -66,9 +81,12 @@ pc_step *pc_add_map(pc_builder *builder, const pc_step *step, const void *settin
 /* Convolves an input, or a field that a map wrote, and gives the sums. */
 pc_id pc_add_filter(pc_builder *builder, const pc_weights *weights, pc_id field, bool direct);
 
-/* Readies the second-order differences with which `field` is read as PC_GRADIENT. They are central,
- * but one-sided at an end of its domain that is not periodic. */
-paraconv_status pc_add_differences(pc_builder *builder, const pc_axis axes[3], pc_id field);
+/* How to read the gradient of a field of means, and `direction`, which takes it from [grid axis] to
+ * [world axis]. On a lattice it is of second-order differences, one-sided at an end that is not
+ * periodic; on a mesh, the slope of the plane that the means' weights fit. Without a usable spacing
+ * the operand has no field, and the builder's `withheld` says why. */
+paraconv_status pc_add_gradient(pc_builder *builder, pc_id means, pc_operand *gradient,
+                                double direction[3][3]);
 
 /* Moves the stencils' tables into the constants. */
 paraconv_status pc_finish_building(pc_builder *builder);

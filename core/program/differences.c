@@ -23,7 +23,7 @@ static void fill_row(const pc_axis *axis, int64_t begin, int64_t end, int64_t i,
   pc_three_point_taps(offsets[i - first], 1, row + 2);
 }
 
-paraconv_status pc_add_differences(pc_builder *builder, const pc_axis axes[3], pc_id field) {
+static paraconv_status add_differences(pc_builder *builder, const pc_axis axes[3], pc_id field) {
   pc_program *program = builder->program;
   const paraconv_box *domain = &program->fields[field].domain;
   for (int axis = 0; axis < 3; axis++) {
@@ -38,4 +38,24 @@ paraconv_status pc_add_differences(pc_builder *builder, const pc_axis axes[3], p
                rows + r * PC_DIFFERENCE_ROW);
   }
   return PARACONV_OK;
+}
+
+paraconv_status pc_add_gradient(pc_builder *builder, pc_id means, pc_operand *gradient,
+                                double direction[3][3]) {
+  *gradient = (pc_operand){0};
+  if (builder->mesh) {
+    gradient->field = builder->mesh->gradient =
+        pc_input(builder, "gradient", PARACONV_FLOAT64, 3 * builder->options->components);
+    for (int k = 0; k < 9; k++)
+      direction[k / 3][k % 3] = k / 3 == k % 3;
+    return PARACONV_OK;
+  }
+  pc_axis axes[3];
+  if (pc_lattice_axes(builder->lattice, builder->options, PARACONV_WORLD, axes,
+                      builder->withheld) != PARACONV_OK)
+    return PARACONV_OK;
+  *gradient = (pc_operand){means, PC_GRADIENT, 0};
+  PC_TRY(pc_invert_direction(builder->lattice, builder->options->direction, direction,
+                             builder->error));
+  return add_differences(builder, axes, means);
 }

@@ -9,7 +9,7 @@
  * With an alpha, `weight` is made of it, for each component. */
 typedef struct pc_masked {
   pc_id value, weight, blank;
-  pc_weights *weights;
+  pc_weights *weights; /* NULL on a mesh */
 } pc_masked;
 
 /* Declares the inputs, binds the plan's kernel and sets the program's masking. The sums are in
@@ -86,6 +86,11 @@ typedef struct pc_moments {
  * missing for its whole group. `name` is the operation's, for messages. */
 paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
                                pc_moments *moments);
+
+/* What the calls above do on a mesh. */
+paraconv_status pc_check_mesh_kernel(pc_builder *builder);
+void pc_add_mesh_filter(pc_builder *builder, const pc_masked *input, pc_id result, pc_id residual);
+void pc_add_mesh_moments(pc_builder *builder, int width, pc_moments *moments);
 
 /* For a back end whose moments of floats give their mean to a double's precision: the step
  * writes it in place of those that summed it apart. */

@@ -43,6 +43,8 @@ PC_MAP(pc_divide_map, division, (1, 1, 1, 1, 1, 1), (1, 1)) {
 
 paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id result,
                                      pc_id residual) {
+  if (builder->mesh)
+    return pc_add_mesh_filter(builder, input, result, residual), PARACONV_OK;
   const pc_masking masking = builder->program->masking;
   pc_weights *weights = input->weights;
   const int64_t components = builder->options->components;

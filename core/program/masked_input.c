@@ -60,12 +60,11 @@ static pc_marks marks_of(const paraconv_plan_options *options) {
   return marks;
 }
 
-static pc_masking masking_of(const paraconv_plan_options *options, const pc_stencil *stencil) {
+static pc_masking masking_of(const paraconv_plan_options *options, bool can_renormalize) {
   const pc_marks marks = marks_of(options);
   const bool can_be_nan = pc_is_real(options->input_type) || pc_any_marks(&marks) ||
                           (options->weighted && pc_is_real(options->weight_type));
-  const bool drop_nan =
-      can_be_nan && options->missing != PARACONV_PROPAGATE && stencil->can_renormalize;
+  const bool drop_nan = can_be_nan && options->missing != PARACONV_PROPAGATE && can_renormalize;
   return (pc_masking){.marks = marks,
                       .blank_bits = options->blank_bits,
                       .drop_nan = drop_nan,
@@ -83,6 +82,11 @@ paraconv_status pc_add_masked_input(pc_builder *builder, paraconv_type type, boo
   input->value = pc_input(builder, "input", options->input_type, options->components);
   input->weight = pc_input(builder, "weight", options->weight_type, options->weighted != 0);
   input->blank = pc_input(builder, "blank", PARACONV_UINT8, options->blank_bits != 0);
+  if (builder->mesh) {
+    input->weights = NULL;
+    builder->program->masking = masking_of(options, true);
+    return pc_check_mesh_kernel(builder);
+  }
   if (options->last_component_is_alpha && options->components > 1)
     input->weight = pc_add_alpha(builder, input->value, input->weight);
   builder->program->surveyed = input->value;
@@ -103,7 +107,7 @@ paraconv_status pc_add_masked_input(pc_builder *builder, paraconv_type type, boo
                                       : "a weight array, an alpha or a density");
 
   pc_masking *masking = &builder->program->masking;
-  *masking = masking_of(options, stencil);
+  *masking = masking_of(options, stencil->can_renormalize);
   rescales = rescales && can_rescale(builder, input);
   for (int axis = 0; axis < 3 && rescales; axis++)
     if (misses_outside(builder->lattice, stencil, axis))

@@ -78,6 +78,8 @@ paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
   if (width > 1 && builder->options->last_component_is_alpha)
     return PC_FAIL(builder->error, PARACONV_INVALID, "%s takes no alpha.", name);
   PC_TRY(pc_add_masked_input(builder, choose_type(builder), false, input));
+  if (builder->mesh)
+    return pc_add_mesh_moments(builder, width, moments), PARACONV_OK;
   pc_weights *weights = input->weights;
   const pc_stencil *stencil = &weights->stencil;
   if (stencil->sum == 0)

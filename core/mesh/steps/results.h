@@ -1,0 +1,252 @@
+/* The steps that turn the sums into means, covariances and slopes, in the user's order. */
+#ifndef PARACONV_MESH_STEPS_RESULTS_H
+#define PARACONV_MESH_STEPS_RESULTS_H
+
+#include "mesh/steps/samples.h"
+#include "program/moments.h"
+
+/* The error of a target's total weight is at most about this part of its doubt. */
+#define PC_DOUBT_UNIT 8.6e-7
+/* The most doubt that a total bears: of a valid sample, which is else summed again, and of a hole,
+ * which else stays one. Amid evenly spread weights it is 2.2. */
+#define PC_VALID_DOUBT 6.0
+#define PC_HOLE_DOUBT 100.0
+
+typedef struct pc_list_doubtful_arguments {
+  const double *totals, *doubts;
+  const uint8_t *states;
+  int32_t *list; /* the count, and then the samples in any order */
+} pc_list_doubtful_arguments;
+
+PC_INLINE void pc_list_doubtful_item(const pc_list_doubtful_arguments *call, int64_t i) {
+  if (call->states[i] & PC_COUNTS && !(call->doubts[i] < PC_VALID_DOUBT * call->totals[i]))
+    call->list[1 + pc_take_number(call->list)] = (int32_t)i;
+}
+
+/* The channels of the sums. Channel 0 is the total weight, and stands for a sum that is 0. */
+typedef struct pc_channel_numbers {
+  int8_t value[PC_MOST_VALUES], pair[PC_MOST_VALUES][PC_MOST_VALUES];
+  int8_t offset[3], offsets[3][3], cross[PC_MOST_VALUES][3];
+} pc_channel_numbers;
+
+typedef struct pc_finish_arguments {
+  pc_reading_of of;
+  pc_carried own;
+  const uint8_t *states;
+  const double *sums, *doubts;
+  int64_t count;
+  pc_channel_numbers numbers;
+  double range[PC_MOST_VALUES][2];
+  const double *nans; /* NULL, or the kernel's sum over them: from `least_nans` on they spread */
+  double least_nans;
+
+  /* Each has its group's first component at `data`, or no `data`. */
+  pc_array mean, covariance, gradient;
+  bool pairs; /* the covariance has all of them, and not each component's own alone */
+
+  double gain[3]; /* from the world to the offsets' units */
+  double unit[3]; /* a typical offset in those */
+  bool on_globe;
+  unsigned long long *unspanned; /* becomes 1 if a valid sample has no slope */
+} pc_finish_arguments;
+
+PC_INLINE double pc_average(const pc_finish_arguments *call, int64_t i, int channel) {
+  return channel ? call->sums[channel * call->count + i] / call->sums[i] : 0;
+}
+
+PC_INLINE bool pc_meets_nan(const pc_finish_arguments *call, int64_t i) {
+  return call->states[i] & PC_SPREADS || (call->nans && call->nans[i] > call->least_nans);
+}
+
+PC_INLINE bool pc_has_sums(const pc_finish_arguments *call, int64_t i) {
+  return call->sums[i] >= DBL_MIN && call->doubts[i] <= PC_HOLE_DOUBT * call->sums[i];
+}
+
+/* How much of each value a component has. */
+PC_INLINE void pc_projection(const pc_reading_of *of, int64_t i,
+                             double shares[PC_MOST_VALUES][PC_MOST_VALUES]) {
+  PC_UNROLL for (int k = 0; k < PC_MOST_VALUES * PC_MOST_VALUES; k++) {
+    const int c = k / PC_MOST_VALUES, v = k % PC_MOST_VALUES;
+    shares[c][v] = of->east_north ? c == 2 && v == 3 : c == v;
+  }
+  if (!of->east_north)
+    return;
+  double frame[3][3];
+  pc_local_frame(&of->places, i, frame);
+  PC_UNROLL for (int k = 0; k < 6; k++) shares[k / 3][k % 3] = frame[k / 3][k % 3];
+}
+
+typedef pc_finish_arguments pc_means_arguments;
+
+/* A valid sample with nothing in reach keeps its value. */
+PC_INLINE void pc_means_item(const pc_finish_arguments *call, int64_t i) {
+  const int values = pc_values_of(&call->of);
+  const bool summed = pc_has_sums(call, i);
+  const bool known = (summed || call->states[i] & PC_COUNTS) && !pc_meets_nan(call, i);
+  double means[PC_MOST_VALUES] = {0}, shares[PC_MOST_VALUES][PC_MOST_VALUES] = {{0}};
+  PC_UNROLL for (int v = 0; v < PC_MOST_VALUES; v++) {
+    if (v >= values)
+      break;
+    const double mean =
+        call->own.shift[v] + pc_average(call, i, call->numbers.value[v]) / call->own.gain[v];
+    means[v] = !summed                    ? call->own.values[v * call->own.pitch + i]
+               : mean < call->range[v][0] ? call->range[v][0]
+               : mean > call->range[v][1] ? call->range[v][1]
+                                          : mean;
+  }
+  if (call->of.east_north)
+    pc_projection(&call->of, i, shares);
+  double *out = (double *)call->mean.data + call->of.user[i] * call->mean.stride[0];
+  PC_UNROLL for (int c = 0; c < PC_MOST_VALUES; c++) {
+    if (c >= values - call->of.east_north)
+      break;
+    double mean = call->of.east_north ? 0 : means[c];
+    PC_UNROLL for (int v = 0; v < PC_MOST_VALUES; v++) mean +=
+        call->of.east_north ? shares[c][v] * means[v] : 0;
+    out[c] = known ? mean : NAN;
+  }
+}
+
+typedef pc_finish_arguments pc_covariances_arguments;
+
+PC_INLINE void pc_covariances_item(const pc_finish_arguments *call, int64_t i) {
+  const int values = pc_values_of(&call->of);
+  const bool summed = pc_has_sums(call, i);
+  const bool known = (summed || call->states[i] & PC_COUNTS) && !pc_meets_nan(call, i);
+  const pc_channel_numbers *numbers = &call->numbers;
+  double shares[PC_MOST_VALUES][PC_MOST_VALUES];
+  pc_projection(&call->of, i, shares);
+  double *out = (double *)call->covariance.data + call->of.user[i] * call->covariance.stride[0];
+  for (int p = 0; p < (call->pairs ? 6 : call->of.components); p++) {
+    const int a = call->pairs ? pc_pair_row(p) : p, b = call->pairs ? pc_pair_column(p) : p;
+    double sum = 0;
+    for (int k = 0; k < values * values && summed; k++) {
+      const int v = k / values, w = k % values;
+      if (shares[a][v] * shares[b][w] != 0)
+        sum += shares[a][v] * shares[b][w] *
+               (pc_average(call, i, numbers->pair[v][w]) -
+                pc_average(call, i, numbers->value[v]) * pc_average(call, i, numbers->value[w])) /
+               call->own.gain[v] / call->own.gain[w];
+    }
+    out[p] = !known ? NAN : a == b && sum < 0 ? 0 : sum;
+  }
+}
+
+/* Jacobi's rotations make a symmetric matrix diagonal, and turn the rows of `axes` with it. */
+PC_INLINE void pc_diagonalise(double matrix[3][3], double axes[3][3]) {
+  for (int sweep = 0; sweep < 5; sweep++)
+    PC_UNROLL for (int p = 0; p < 3; p++) {
+      const int q = (p + 1) % 3, r = (p + 2) % 3;
+      if (fabs(matrix[p][q]) <= 1e-17 * (fabs(matrix[p][p]) + fabs(matrix[q][q])))
+        continue;
+      const double ratio = (matrix[q][q] - matrix[p][p]) / (2 * matrix[p][q]);
+      const double t = copysign(1.0, ratio) / (fabs(ratio) + sqrt(ratio * ratio + 1));
+      const double c = 1 / sqrt(t * t + 1), s = t * c, with_p = matrix[r][p], with_q = matrix[r][q];
+      matrix[p][p] -= t * matrix[p][q], matrix[q][q] += t * matrix[p][q];
+      matrix[p][q] = matrix[q][p] = 0;
+      matrix[r][p] = matrix[p][r] = c * with_p - s * with_q;
+      matrix[r][q] = matrix[q][r] = s * with_p + c * with_q;
+      PC_UNROLL for (int a = 0; a < 3; a++) {
+        const double old = axes[p][a];
+        axes[p][a] = c * old - s * axes[q][a], axes[q][a] = s * old + c * axes[q][a];
+      }
+    }
+}
+
+PC_INLINE double pc_dot(const double a[3], const double b[3]) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/* The principal axes of the offsets, as their spreads and the rows that measure along them. */
+typedef struct pc_plane_fit {
+  double centre[3], spread[3], rows[3][3];
+  double normals[3][3]; /* in the world, of length 1; or 0 along an axis that is spanned */
+  int spanned;
+} pc_plane_fit;
+
+PC_INLINE pc_plane_fit pc_fit_plane(const pc_finish_arguments *call, int64_t i) {
+  pc_plane_fit fit = {{0}, {0}, {{0}}, {{0}}, 0};
+  if (call->on_globe)
+    pc_local_frame(&call->of.places, i, fit.rows);
+  double matrix[3][3] = {{0}}, size = 0;
+  for (int a = 0; a < 3; a++) {
+    fit.centre[a] = pc_average(call, i, call->numbers.offset[a]);
+    fit.rows[a][a] = call->on_globe ? fit.rows[a][a] : 1 / call->unit[a];
+  }
+  for (int k = 0; k < 9; k++) {
+    const int a = k / 3, b = k % 3;
+    const double raw = pc_average(call, i, call->numbers.offsets[a][b]);
+    size += a == b ? raw / (call->unit[a] * call->unit[a]) : 0;
+    for (int m = 0; m < 9; m++)
+      if (!call->on_globe || (m / 3 < 2 && m % 3 < 2))
+        matrix[m / 3][m % 3] +=
+            fit.rows[m / 3][a] * fit.rows[m % 3][b] * (raw - fit.centre[a] * fit.centre[b]);
+  }
+  pc_diagonalise(matrix, fit.rows);
+  /* The lattice gives a spread to 6e-6, and positions are often floats. */
+  const double noise = 1e-9 * size + 2e-4 * call->doubts[i] / call->sums[i];
+  for (int k = 0; k < 3; k++) {
+    fit.spread[k] = matrix[k][k] > noise ? matrix[k][k] : INFINITY;
+    fit.spanned += matrix[k][k] > noise;
+    if (matrix[k][k] > noise)
+      continue;
+    double normal[3];
+    for (int a = 0; a < 3; a++)
+      normal[a] = fit.rows[k][a] * call->gain[a];
+    for (int other = 0; other < k; other++) {
+      const double along = pc_dot(normal, fit.normals[other]);
+      for (int a = 0; a < 3; a++)
+        normal[a] -= along * fit.normals[other][a];
+    }
+    const double length = sqrt(pc_dot(normal, normal));
+    for (int a = 0; a < 3 && length > 0; a++)
+      fit.normals[k][a] = normal[a] / length;
+  }
+  return fit;
+}
+
+/* In the world's axes. */
+PC_INLINE void pc_slope_of(const pc_finish_arguments *call, int64_t i, const pc_plane_fit *fit,
+                           int v, double slope[3]) {
+  const double mean = pc_average(call, i, call->numbers.value[v]);
+  double cross[3];
+  for (int a = 0; a < 3; a++) {
+    cross[a] = pc_average(call, i, call->numbers.cross[v][a]) - mean * fit->centre[a];
+    slope[a] = 0;
+  }
+  for (int k = 0; k < 3; k++)
+    for (int a = 0; a < 3; a++)
+      slope[a] += pc_dot(fit->rows[k], cross) / fit->spread[k] * fit->rows[k][a] * call->gain[a] /
+                  call->own.gain[v];
+  for (int k = 0; k < 3; k++) {
+    const double along = pc_dot(slope, fit->normals[k]);
+    for (int a = 0; a < 3; a++)
+      slope[a] -= along * fit->normals[k][a];
+  }
+}
+
+typedef pc_finish_arguments pc_slopes_arguments;
+
+/* Value 3 c + a is that of component c along axis a: on the globe east, north and up. */
+PC_INLINE void pc_slopes_item(const pc_finish_arguments *call, int64_t i) {
+  double *out = (double *)call->gradient.data + call->of.user[i] * call->gradient.stride[0];
+  const pc_plane_fit fit = pc_fit_plane(call, i);
+  const bool known = pc_has_sums(call, i) && fit.spanned > 0, spoilt = pc_meets_nan(call, i);
+  if (!known && !spoilt && call->states[i] & PC_COUNTS)
+    pc_raise_to(call->unspanned, 1);
+  double slopes[PC_MOST_VALUES][3] = {{0}}, shares[PC_MOST_VALUES][PC_MOST_VALUES];
+  double frame[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+  pc_projection(&call->of, i, shares);
+  if (call->on_globe)
+    pc_local_frame(&call->of.places, i, frame);
+  for (int v = 0; v < pc_values_of(&call->of) && known; v++)
+    pc_slope_of(call, i, &fit, v, slopes[v]);
+  for (int k = 0; k < 3 * call->of.components; k++) {
+    double slope = 0;
+    for (int v = 0; v < PC_MOST_VALUES; v++)
+      slope += shares[k / 3][v] * pc_dot(slopes[v], frame[k % 3]);
+    out[k] = known && !spoilt ? slope : NAN;
+  }
+}
+
+#endif
