@@ -17,7 +17,7 @@ function(check_order root)
   endforeach()
 endfunction()
 check_order(core base grid kernel program operations engine parallel mesh)
-check_order(filters blocks pipeline algorithms)
+check_order(filters blocks mesh pipeline algorithms)
 
 file(GLOB files ${ROOT}/core/engine/* ${ROOT}/core/parallel/* ${ROOT}/cpu/* ${ROOT}/cuda/*
                 ${ROOT}/filters/blocks/* ${ROOT}/filters/pipeline/*)

@@ -2,11 +2,12 @@
   <ProxyGroup name="filters">
     <SourceProxy name="Convolution" label="Convolution"
                  class="vtkParaConvConvolution">
-      <Documentation short_help="Smooth, differentiate or convolve arrays on a structured grid."
-                     long_help="Smooth, differentiate or convolve arrays on a structured grid.">
+      <Documentation short_help="Smooth, differentiate or convolve arrays on a grid, a mesh or the globe."
+                     long_help="Smooth, differentiate or convolve arrays on a grid, a mesh or the globe.">
         Convolves point and cell arrays of an image, a rectilinear or a curvilinear grid with a
         built-in or a custom kernel, on the GPU or the CPU. Blocks and ranks that tile one lattice
-        are filtered as one grid. A flat axis is not filtered by the built-in kernels.
+        are filtered as one grid. A flat axis is not filtered by the built-in kernels. In World
+        units or Kilometres, a Gaussian, a Box or a Sphere filters any mesh by distance.
       </Documentation>
       @input@
       @array_selection@
@@ -28,6 +29,20 @@
         </Documentation>
       </IntVectorProperty>
       @kernel_size@
+      @globe@
+      <IntVectorProperty name="EastNorthVectors" label="East-North Vectors"
+                         command="SetEastNorthVectors" number_of_elements="1"
+                         default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          The first two components of each array of two or three are east and north. They are
+          filtered as one vector in space, and projected back.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+                                   property="Units" values="2"/>
+        </Hints>
+      </IntVectorProperty>
       <IntVectorProperty name="DerivativeOrder" label="Derivative Order"
                          command="SetDerivativeOrder" number_of_elements="3"
                          default_values="0 0 0">
@@ -58,6 +73,10 @@
         <Property name="Sigma"/>
         <Property name="Width"/>
         <Property name="Units"/>
+        <Property name="Longitude"/>
+        <Property name="Latitude"/>
+        <Property name="PlanetRadius"/>
+        <Property name="EastNorthVectors"/>
         <Property name="Truncate"/>
         <Property name="DerivativeOrder"/>
         <Property name="ScaleNormalize"/>

@@ -134,12 +134,16 @@
         </Documentation>
       </IntVectorProperty>
       @kernel_size@
+      @globe@
       <PropertyGroup label="Kernel">
         <Property name="Kernel"/>
         <Property name="GaussianSize"/>
         <Property name="Sigma"/>
         <Property name="Width"/>
         <Property name="Units"/>
+        <Property name="Longitude"/>
+        <Property name="Latitude"/>
+        <Property name="PlanetRadius"/>
         <Property name="Truncate"/>
         <Property name="KernelWeights"/>
         <Property name="NormalizeKernel"/>

@@ -132,7 +132,7 @@ paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, 
   pc_program program;
   pc_lower(backend, job->plan, job->wanted, &program);
   const bool surveys =
-      reported && program.surveyed &&
+      reported && !job->plan->mesh.samples &&
       (pc_is_real(program.fields[program.surveyed].type) || program.masking.marks.tolerance >= 0);
   execution state = {.run = {.job = job, .program = &program, .surveys = surveys},
                      .backend = backend};

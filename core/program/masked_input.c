@@ -82,6 +82,7 @@ paraconv_status pc_add_masked_input(pc_builder *builder, paraconv_type type, boo
   input->value = pc_input(builder, "input", options->input_type, options->components);
   input->weight = pc_input(builder, "weight", options->weight_type, options->weighted != 0);
   input->blank = pc_input(builder, "blank", PARACONV_UINT8, options->blank_bits != 0);
+  builder->program->surveyed = input->value;
   if (builder->mesh) {
     input->weights = NULL;
     builder->program->masking = masking_of(options, true);
@@ -89,7 +90,6 @@ paraconv_status pc_add_masked_input(pc_builder *builder, paraconv_type type, boo
   }
   if (options->last_component_is_alpha && options->components > 1)
     input->weight = pc_add_alpha(builder, input->value, input->weight);
-  builder->program->surveyed = input->value;
   builder->program->nan_spreads = !input->weight && !input->blank;
   /* The product of a weight and a value can leave a float's range. */
   PC_TRY(pc_add_weights(builder, builder->kernel, input->weight ? PARACONV_FLOAT64 : type,

@@ -103,7 +103,7 @@ typedef struct pc_program {
   pc_step steps[PC_MOST_STEPS];
   int field_count, step_count; /* field 0 counts */
 
-  pc_id surveyed;   /* the input that reports tell of, if any */
+  pc_id surveyed;   /* the input that reports tell of */
   bool nan_spreads; /* any NaN in it does; otherwise a map tells */
 
   /* How operands are read. */

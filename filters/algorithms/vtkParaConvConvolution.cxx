@@ -32,6 +32,7 @@ void vtkParaConvConvolution::Describe(vtkInformationVector **inputs, FilterSpec 
   spec.Stated.Add("ComputeVariance", this->ComputeVariance);
   spec.Stated.Add("OutputType", this->OutputType);
   spec.Stated.Add("LastComponentIsAlpha", this->LastComponentIsAlpha);
+  spec.Stated.Add("EastNorthVectors", this->EastNorthVectors);
   const SelectedArray weight = this->Stated(1, "WeightArray", spec);
   for (const paraconv_centering centering : Centerings)
     for (const std::string &name :
@@ -39,6 +40,7 @@ void vtkParaConvConvolution::Describe(vtkInformationVector **inputs, FilterSpec 
       Task task;
       task.Centering = centering;
       task.Inputs = {name};
+      task.EastNorth = this->EastNorthVectors;
       task.Weight = weight.Name;
       task.WeightCentering = weight.Centering;
       task.Outputs = {MainResult(name + this->ResultSuffix)};

@@ -35,6 +35,10 @@ public:
   vtkSetMacro(LastComponentIsAlpha, bool);
   vtkGetMacro(LastComponentIsAlpha, bool);
 
+  /// On the globe, the first two components of a vector are east and north.
+  vtkSetMacro(EastNorthVectors, bool);
+  vtkGetMacro(EastNorthVectors, bool);
+
   /// Follows an array's name in its result's; empty replaces the array.
   vtkSetStdStringFromCharMacro(ResultSuffix);
   vtkGetCharFromStdStringMacro(ResultSuffix);
@@ -58,6 +62,7 @@ private:
   bool ComputeResidual = false;
   bool ComputeVariance = false;
   bool LastComponentIsAlpha = false;
+  bool EastNorthVectors = false;
   std::string ResultSuffix = "_filtered";
   int OutputType = 0;
 };

@@ -13,6 +13,8 @@ using namespace paraconv;
 
 namespace {
 
+constexpr int Kilometres = 2;
+
 paraconv::Kernel ParsedKernel(paraconv_kernel_options options, const std::string &text) {
   Call(paraconv_weights_parse, text.data(), static_cast<int64_t>(text.size()), &options.weights);
   const std::unique_ptr<paraconv_weights, Destroyer<paraconv_weights_free>> owner(&options.weights);
@@ -123,10 +125,24 @@ void vtkParaConvKernelFilter::StateKernel(FilterSpec &spec) {
   stated.Add(names[used], values[used]);
 }
 
+void vtkParaConvKernelFilter::DescribePlanet(FilterSpec &spec) const {
+  if (!spec.GridKernel.empty())
+    throw Failure(spec.GridKernel +
+                  " cannot take Kilometres. Choose a Gaussian, a Box or a Sphere.");
+  if (!(this->PlanetRadius > 0 && std::isfinite(this->PlanetRadius)))
+    throw Failure("Planet Radius is " + Text(this->PlanetRadius) +
+                  ": it must be positive and finite.");
+  spec.Stated.Add("PlanetRadius", this->PlanetRadius);
+  spec.Earth = {this->PlanetRadius, this->Stated(5, "Longitude", spec).Name,
+                this->Stated(6, "Latitude", spec).Name};
+  if (spec.Earth.Longitude.empty() != spec.Earth.Latitude.empty())
+    throw Failure("Choose both Longitude and Latitude, or neither.");
+}
+
 void vtkParaConvKernelFilter::DescribeKernel(vtkInformationVector ** /*inputs*/, FilterSpec &spec) {
   paraconv_kernel_options options{};
   options.shape = Enumerated("Kernel", this->Kernel, PARACONV_CUSTOM);
-  options.units = Enumerated("Units", this->Units, PARACONV_WORLD);
+  options.units = Enumerated("Units", this->Units, Kilometres) ? PARACONV_WORLD : PARACONV_SAMPLES;
   options.sigma_from_width = Enumerated("Gaussian Size", this->GaussianSize, 1);
   options.truncate = this->Truncate;
   options.scale_normalize = this->ScaleNormalize;
@@ -148,6 +164,12 @@ void vtkParaConvKernelFilter::DescribeKernel(vtkInformationVector ** /*inputs*/,
 
   const bool isCustom = options.shape == PARACONV_CUSTOM;
   spec.WorldUnits = options.units == PARACONV_WORLD && !isCustom;
+  const std::array<const char *, 6> names{"", "",         "Laplacian of Gaussian",
+                                          "", "Low Pass", "A custom kernel"};
+  spec.GridKernel = spec.Differentiates == std::array<bool, 3>{} ? names[options.shape]
+                                                                 : "A derivative of the Gaussian";
+  if (this->Units == Kilometres && !isCustom)
+    this->DescribePlanet(spec);
   spec.MakeKernel = [this, options, isCustom](const Box &) {
     return isCustom ? ParsedKernel(options, this->KernelWeights) : CreateKernel(options);
   };

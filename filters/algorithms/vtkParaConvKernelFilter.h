@@ -49,9 +49,14 @@ public:
   vtkSetMacro(ScaleNormalize, bool);
   vtkGetMacro(ScaleNormalize, bool);
 
-  /// A paraconv_units.
+  /// A paraconv_units, or 2 for kilometres on the globe. Arrays 5 and 6 may then give the longitude
+  /// and the latitude.
   vtkSetMacro(Units, int);
   vtkGetMacro(Units, int);
+
+  /// In kilometres.
+  vtkSetMacro(PlanetRadius, double);
+  vtkGetMacro(PlanetRadius, double);
 
   /// The Custom kernel, as text such as "1 2; 3 4".
   vtkSetStdStringFromCharMacro(KernelWeights);
@@ -109,6 +114,7 @@ protected:
 
 private:
   void StateKernel(paraconv::FilterSpec &spec);
+  void DescribePlanet(paraconv::FilterSpec &spec) const;
 
   std::array<std::string, 4> Served; // Sigma, Width, weights and orders, as a kernel last took them
   std::map<int, std::pair<int, std::string>> Selections; // association and name
@@ -120,6 +126,7 @@ private:
   int DerivativeOrder[3] = {0, 0, 0};
   bool ScaleNormalize = false;
   int Units = 0;
+  double PlanetRadius = 6371;
   std::string KernelWeights;
   bool NormalizeKernel = false;
   int BoundaryX = 0;

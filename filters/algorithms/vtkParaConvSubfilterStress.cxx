@@ -35,6 +35,7 @@ void vtkParaConvSubfilterStress::Describe(vtkInformationVector **inputs, FilterS
   task.Operation = "subfilter_stress";
   task.Components = 3;
   task.CenteringIsHint = true;
+  task.EastNorth = true;
   task.CheckInput = [fromScalars](const ArrayInfo &array) { CheckVelocity(array, fromScalars); };
   bool hasVelocity = false;
   spec.Stated.Add("VelocityMode", this->VelocityMode);
@@ -68,5 +69,5 @@ void vtkParaConvSubfilterStress::Describe(vtkInformationVector **inputs, FilterS
                    {},
                    {},
                    "The energy flux is left out on a curvilinear grid, where the strain does not "
-                   "follow the grid's axes."}};
+                   "follow the grid's axes. Set Units to World to get it."}};
 }

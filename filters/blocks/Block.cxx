@@ -5,6 +5,7 @@
 
 #include <vtkCompositeDataIterator.h>
 #include <vtkDataSetAttributes.h>
+#include <vtkHyperTreeGrid.h>
 #include <vtkImageData.h>
 #include <vtkMath.h>
 #include <vtkMatrix3x3.h>
@@ -55,17 +56,16 @@ bool IsFilterable(vtkDataSetAttributes *attributes, vtkAbstractArray *array) {
 void RequireTuples(vtkAbstractArray *array, int64_t count, const std::string &label) {
   const int64_t tuples = array ? array->GetNumberOfTuples() : 0;
   if (tuples < count)
-    throw Failure("The grid's extent asks for " + std::to_string(count) + " values in its " +
-                  label + ", but there are " + std::to_string(tuples) + ".");
+    throw Failure("The grid asks for " + std::to_string(count) + " values in its " + label +
+                  ", but there are " + std::to_string(tuples) + ".");
 }
 
 void ReadArrays(vtkDataObject *grid, paraconv_centering centering, Block &block) {
   vtkDataSetAttributes *attributes = AttributesOf(grid, centering);
-  for (int i = 0; i < attributes->GetNumberOfArrays(); i++) {
+  for (int i = 0; attributes && i < attributes->GetNumberOfArrays(); i++) {
     vtkAbstractArray *array = attributes->GetAbstractArray(i);
     const char *name = array->GetName();
-    RequireTuples(array, Volume(SamplesOf(block.Held, centering, block.Held)),
-                  ArrayLabel(centering, name ? name : ""));
+    RequireTuples(array, block.Counts[centering], ArrayLabel(centering, name ? name : ""));
     if (name)
       block.Arrays.push_back({name, centering, array->GetDataType(), array->GetNumberOfComponents(),
                               IsFilterable(attributes, array), i});
@@ -128,7 +128,7 @@ void DropHollowCopies(std::vector<Block> &blocks) {
     if (!block.Arrays.empty() && Volume(block.Held) > Volume(filled))
       filled = block.Held;
   const auto isHollow = [&](const Block &block) {
-    return block.Arrays.empty() && Same(block.Held, filled);
+    return block.Arrays.empty() && block.Kind != GridKind::Unstructured && Same(block.Held, filled);
   };
   blocks.erase(std::remove_if(blocks.begin(), blocks.end(), isHollow), blocks.end());
 }
@@ -146,6 +146,18 @@ bool IsAmr(vtkDataObject *data) {
 bool IsStructured(vtkDataObject *data) {
   return vtkImageData::SafeDownCast(data) || vtkRectilinearGrid::SafeDownCast(data) ||
          vtkStructuredGrid::SafeDownCast(data);
+}
+
+bool IsUnstructured(vtkDataObject *data) {
+  return !IsStructured(data) &&
+         (vtkDataSet::SafeDownCast(data) || vtkHyperTreeGrid::SafeDownCast(data));
+}
+
+int64_t CountOf(vtkDataObject *block, paraconv_centering centering) {
+  if (const Box points = PointsOf(block); IsStructured(block))
+    return IsEmpty(points) ? 0 : Volume(SamplesOf(points, centering, points));
+  return block->GetNumberOfElements(centering == PARACONV_POINTS ? vtkDataObject::POINT
+                                                                 : vtkDataObject::CELL);
 }
 
 Box PointsOf(vtkDataObject *grid) {
@@ -173,8 +185,9 @@ int Append(vtkDataSetAttributes &attributes, vtkAbstractArray *array, const char
 }
 
 vtkUnsignedCharArray *GhostsOf(vtkDataObject *grid, paraconv_centering centering) {
+  vtkDataSetAttributes *attributes = AttributesOf(grid, centering);
   return vtkUnsignedCharArray::FastDownCast(
-      AttributesOf(grid, centering)->GetAbstractArray(vtkDataSetAttributes::GhostArrayName()));
+      attributes ? attributes->GetAbstractArray(vtkDataSetAttributes::GhostArrayName()) : nullptr);
 }
 
 unsigned char HiddenBits(paraconv_centering centering) {
@@ -219,20 +232,37 @@ BlockReader::GhostSummary BlockReader::Summarize(vtkDataObject *grid,
                                (bits & HiddenBits(centering)) != 0};
 }
 
+Block BlockReader::Outline(const Leaf &leaf) {
+  Block block;
+  block.Kind = GridKind::Unstructured;
+  block.Counts = {CountOf(leaf.Data, PARACONV_POINTS), CountOf(leaf.Data, PARACONV_CELLS)};
+  auto *set = vtkDataSet::SafeDownCast(leaf.Data);
+  const double *bounds =
+      set ? set->GetBounds() : vtkHyperTreeGrid::SafeDownCast(leaf.Data)->GetBounds();
+  for (int k = 0; k < 6; k++)
+    block.Corners[k % 2][k / 2] = bounds[k];
+  return block;
+}
+
 Block BlockReader::Read(const Leaf &leaf) {
   Block block;
   block.Family = leaf.Family;
   block.IsPartition = leaf.IsPartition;
   block.Held = PointsOf(leaf.Data);
+  block.Counts = {CountOf(leaf.Data, PARACONV_POINTS), CountOf(leaf.Data, PARACONV_CELLS)};
   if (auto *image = vtkImageData::SafeDownCast(leaf.Data))
     ReadImage(*image, block);
   else if (auto *rectilinear = vtkRectilinearGrid::SafeDownCast(leaf.Data))
     ReadRectilinear(*rectilinear, block);
+  else if (auto *curvilinear = vtkStructuredGrid::SafeDownCast(leaf.Data))
+    ReadCurvilinear(*curvilinear, block);
   else
-    ReadCurvilinear(*vtkStructuredGrid::SafeDownCast(leaf.Data), block);
+    block.Kind = GridKind::Unstructured;
 
   for (const paraconv_centering centering : Centerings) {
     ReadArrays(leaf.Data, centering, block);
+    if (block.Kind == GridKind::Unstructured)
+      continue;
     const GhostSummary summary = this->Summarize(leaf.Data, centering);
     block.HasHidden[centering] = summary.HasHidden || block.HasHidden[PARACONV_POINTS];
     // Neighbours share a plane of points, so cells, which come second, tell ownership best.

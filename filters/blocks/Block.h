@@ -1,4 +1,4 @@
-// The structured blocks of an input, as every rank gets to know them.
+// The blocks of an input, as every rank gets to know them.
 #ifndef PARACONV_FILTERS_BLOCK_H
 #define PARACONV_FILTERS_BLOCK_H
 
@@ -18,7 +18,7 @@ class vtkUnsignedCharArray;
 
 namespace paraconv {
 
-enum class GridKind { Image, Rectilinear, Curvilinear };
+enum class GridKind { Image, Rectilinear, Curvilinear, Unstructured };
 
 struct ArrayInfo {
   std::string Name;
@@ -56,17 +56,23 @@ struct Block {
   std::array<double, 9> Direction{1, 0, 0, 0, 1, 0, 0, 0, 1};
   std::array<double, 3> OriginIndex{}; // an image's origin, in steps along its axes
   std::array<std::vector<double>, 3> Coordinates;
-  int PointsType = VTK_VOID; // of a curvilinear grid
+  int PointsType = VTK_VOID;                      // of a curvilinear grid
+  std::array<int64_t, 2> Counts{};                // of its points and its cells
+  std::array<std::array<double, 3>, 2> Corners{}; // of an unstructured one that is not filtered
   std::vector<ArrayInfo> Arrays;
   std::vector<size_t> ByName; // their places, sorted by centering and name
 
+  bool IsStraight() const {
+    return this->Kind == GridKind::Image || this->Kind == GridKind::Rectilinear;
+  }
   const ArrayInfo *Find(paraconv_centering centering, const std::string &name) const;
 
   template <class Archive>
   void Visit(Archive &archive) {
     archive(this->Rank, this->LeafIndex, this->Family, this->IsPartition, this->Kind, this->Held,
             this->Owned, this->HasHidden, this->Spacing, this->Direction, this->OriginIndex,
-            this->Coordinates, this->PointsType, this->Arrays, this->ByName);
+            this->Coordinates, this->PointsType, this->Counts, this->Corners, this->Arrays,
+            this->ByName);
   }
 };
 
@@ -78,10 +84,15 @@ std::vector<Leaf> LeavesOf(vtkDataObject *input);
 
 bool IsAmr(vtkDataObject *data);
 bool IsStructured(vtkDataObject *data);
+// Any other data set, or a hyper tree grid.
+bool IsUnstructured(vtkDataObject *data);
+// Of a structured or an unstructured block.
+int64_t CountOf(vtkDataObject *block, paraconv_centering centering);
 
 // Of a structured grid; empty if it has no points.
 Box PointsOf(vtkDataObject *grid);
 
+// nullptr for the points of a hyper tree grid.
 vtkDataSetAttributes *AttributesOf(vtkDataObject *grid, paraconv_centering centering);
 // Adds an array, names it, and returns its index. Only if it has its name already does it take the
 // place of another.
@@ -99,6 +110,8 @@ public:
   // `inputTime` is when the input was last produced.
   void Start(vtkMTimeType inputTime);
   Block Read(const Leaf &leaf);
+  // Of an unstructured block, only how large it is.
+  static Block Outline(const Leaf &leaf);
 
 private:
   struct GhostSummary {

@@ -256,7 +256,8 @@ Blocks AddTilings(const Blocks &blocks, bool withinFamily, std::vector<Lattice> 
 std::vector<Lattice> FindLattices(const std::vector<Block> &blocks, bool piecesOfOneGrid) {
   Blocks left;
   for (const Block &block : blocks)
-    left.push_back(&block);
+    if (block.Kind != GridKind::Unstructured)
+      left.push_back(&block);
   if (piecesOfOneGrid && !left.empty())
     if (std::optional<Lattice> lattice = AssemblePieces(left))
       return {std::move(*lattice)};

@@ -30,8 +30,9 @@ struct Lattice {
   GridKind Kind() const { return this->Members.front().Source->Kind; }
 };
 
-// `blocks` is sorted by rank, and the result is the same on all ranks. `piecesOfOneGrid` says that
-// the input is no composite, so that its blocks belong together even where they do not touch.
+// Of the structured ones. `blocks` is sorted by rank, and the result is the same on all ranks.
+// `piecesOfOneGrid` says that the input is no composite, so that its blocks belong together even
+// where they do not touch.
 std::vector<Lattice> FindLattices(const std::vector<Block> &blocks, bool piecesOfOneGrid);
 
 } // namespace paraconv

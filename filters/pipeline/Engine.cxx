@@ -151,6 +151,25 @@ void Engine::Copy(const std::vector<paraconv_copy> &copies) {
   });
 }
 
+paraconv_mesh *Engine::CreateMesh(const paraconv_transport *transport,
+                                  const paraconv_mesh_options &options) {
+  paraconv_mesh *mesh = nullptr;
+  this->Run([&](paraconv_context *context, paraconv_error *error) {
+    return paraconv_mesh_create(transport, context, &options, &mesh, error);
+  });
+  return mesh;
+}
+
+paraconv_report Engine::Execute(const paraconv_transport *transport, paraconv_mesh *mesh,
+                                const paraconv_plan *plan, const paraconv_job &job) {
+  paraconv_report report{};
+  report.struct_size = sizeof report;
+  this->Run([&](paraconv_context *context, paraconv_error *error) {
+    return paraconv_mesh_execute(transport, context, mesh, plan, &job, &report, error);
+  });
+  return report;
+}
+
 paraconv_report Engine::Execute(const paraconv_plan *plan, const paraconv_job &job) {
   paraconv_report report{};
   report.struct_size = sizeof report;

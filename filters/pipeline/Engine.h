@@ -4,7 +4,7 @@
 
 #include "blocks/Failure.h"
 
-#include <paraconv_exchange.h>
+#include <paraconv_mesh.h>
 
 #include <functional>
 #include <memory>
@@ -26,6 +26,11 @@ public:
   // the listed `versions` are still of use.
   void Prepare(paraconv_context_options options, const std::vector<uint64_t> &versions);
   paraconv_report Execute(const paraconv_plan *plan, const paraconv_job &job);
+  // These two are collective.
+  paraconv_mesh *CreateMesh(const paraconv_transport *transport,
+                            const paraconv_mesh_options &options);
+  paraconv_report Execute(const paraconv_transport *transport, paraconv_mesh *mesh,
+                          const paraconv_plan *plan, const paraconv_job &job);
   void Copy(const std::vector<paraconv_copy> &copies);
 
   using Work = std::function<paraconv_status(paraconv_context *, paraconv_error *)>;

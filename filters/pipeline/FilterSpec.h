@@ -4,6 +4,7 @@
 
 #include "blocks/Failure.h"
 #include "blocks/Lattice.h"
+#include "mesh/Planet.h"
 #include "pipeline/Settings.h"
 
 #include <functional>
@@ -40,6 +41,7 @@ struct Task {
   std::vector<std::string> Inputs; // one array, or one for each component, where empty is zero
   int Components = 0;              // 3 for a vector. One array of two lies in the grid's plane
   std::function<void(const ArrayInfo &)> CheckInput; // may throw
+  bool EastNorth = false; // on the globe, a vector's first two components are
   std::string Weight;
   paraconv_centering WeightCentering = PARACONV_POINTS;
   std::vector<Output> Outputs;
@@ -50,7 +52,9 @@ struct FilterSpec {
   // Takes the domain, because weights may depend on which axes are flat.
   std::function<Kernel(const Box &)> MakeKernel;
   bool WorldUnits = false;
-  bool Spreads = false; // a grid that one rank holds whole
+  Planet Earth;
+  std::string GridKernel = "This filter"; // the name of one that cannot go by distance, or empty
+  bool Spreads = false;                   // a grid that one rank holds whole
   std::array<bool, 3> Differentiates{};
   std::array<double, 3> GaussianWidth{}; // sqrt(12) sigma, which the taps should have
   paraconv_plan_options Options{};       // without what the grid and the arrays decide
@@ -60,8 +64,11 @@ struct FilterSpec {
   std::vector<std::string> Warnings; // of the settings alone
 
   bool Crops() const {
-    return std::count(this->Options.boundary, this->Options.boundary + 3, PARACONV_CROP) > 0;
+    return !this->OnGlobe() &&
+           std::count(this->Options.boundary, this->Options.boundary + 3, PARACONV_CROP) > 0;
   }
+  bool OnGlobe() const { return this->Earth.Radius > 0; }
+  bool TakesMeshes() const { return this->WorldUnits && this->GridKernel.empty(); }
   bool UsesAxes() const;
   bool Passes(paraconv_centering centering, const std::string &name) const;
 };

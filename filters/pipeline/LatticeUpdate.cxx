@@ -35,13 +35,16 @@ LatticeUpdate::LatticeUpdate(const Lattice &lattice, const FilterSpec &spec,
       }) {
   std::array<std::set<std::string>, 2> replaced;
   size_t results = 0;
-  for (const Operands &operands : OperandsIn(lattice, spec)) {
+  for (const Task &task : spec.Tasks) {
+    const std::optional<Operands> operands = OperandsIn(lattice, task);
+    if (!operands)
+      continue;
     this->CheckGrid();
-    this->Steps.push_back(this->PlanStep(operands));
+    this->Steps.push_back(this->PlanStep(*operands));
     this->Steps.back().FirstResult = results;
     results += this->Steps.back().Results.size();
     for (const ResultKind &kind : this->Steps.back().Results)
-      replaced[operands.Work->Centering].insert(kind.Array->Name);
+      replaced[task.Centering].insert(kind.Array->Name);
   }
   this->PlanHalos();
   this->PlanFields();
@@ -52,23 +55,15 @@ void LatticeUpdate::CheckGrid() const {
   if (this->Shape.Input().Kind() != GridKind::Curvilinear)
     return;
   if (this->Spec.WorldUnits)
-    throw Failure("World units need an image or a rectilinear grid: on a curvilinear grid a "
-                  "distance does not follow one axis. Set Units to Samples, or apply Resample To "
-                  "Image first. For NetCDF, set the reader's SphericalCoordinates=0.");
+    throw Failure(this->Spec.GridKernel +
+                  " cannot take World units on a curvilinear grid, where a distance does not "
+                  "follow one axis. Set Units to Samples, or apply Resample To Image first. For "
+                  "NetCDF, set the reader's SphericalCoordinates=0.");
 }
 
 LatticeUpdate::Step LatticeUpdate::PlanStep(const Operands &operands) {
   const paraconv_centering centering = operands.Work->Centering;
   const Lattice &lattice = this->Shape.Input();
-  paraconv_plan_options options = this->Spec.Options;
-  options.centering = centering;
-  options.input_type = operands.InputType;
-  options.components = operands.Components;
-  options.weighted = operands.Weight != nullptr;
-  options.weight_type = operands.WeightType;
-  if (HasHidden(lattice, centering) || !this->Shape.Covers(&Member::Held, centering))
-    options.blank_bits = HiddenBits(centering);
-
   std::vector<const char *> ports;
   for (const Output &output : operands.Work->Outputs) {
     if (output.WithoutAxes.empty() || lattice.Kind() != GridKind::Curvilinear)
@@ -76,9 +71,9 @@ LatticeUpdate::Step LatticeUpdate::PlanStep(const Operands &operands) {
     else
       this->Log.Warn(output.WithoutAxes);
   }
-  options.operation_name = operands.Work->Operation.c_str();
-  options.outputs = ports.data();
-  options.output_count = static_cast<int64_t>(ports.size());
+  paraconv_plan_options options = OptionsFor(this->Spec, operands, ports);
+  if (HasHidden(lattice, centering) || !this->Shape.Covers(&Member::Held, centering))
+    options.blank_bits = HiddenBits(centering);
 
   Step step{operands, GridPlan(this->Spec, this->Shape.Grid(), options), {}, options, 0};
   step.Results = ResultsOf(*operands.Work, step.Plan.Info(),
@@ -156,36 +151,6 @@ int64_t LatticeUpdate::Values() const {
   return values;
 }
 
-Views LatticeUpdate::InputViews(const Step &step, size_t member,
-                                const std::vector<Box> &boxes) const {
-  const Box hull =
-      this->Shape.Samples(this->Shape.Input().Grid.Domain, step.Arrays.Work->Centering);
-  Views views;
-  int64_t first = 0;
-  const paraconv_type type = step.Arrays.InputType;
-  for (const ArrayInfo *array : step.Arrays.Inputs) {
-    for (paraconv_view view :
-         array ? this->ViewsOf(*array, type, member, boxes) : Views{ZeroView(type, hull, 1)}) {
-      view.first_component += first;
-      views.push_back(view);
-    }
-    first += array ? array->Components : 1;
-  }
-  if (step.Arrays.Normal == 2)
-    return views;
-  Views moved;
-  for (const paraconv_view &view : views)
-    for (int64_t c = 0; c < view.components; c++) {
-      paraconv_view &one = moved.emplace_back(view);
-      const int64_t from = view.first_component + c;
-      one.data =
-          static_cast<char *>(view.data) + c * view.component_stride * paraconv_type_size(type);
-      one.components = 1;
-      one.first_component = from == 2 ? step.Arrays.Normal : from + (from >= step.Arrays.Normal);
-    }
-  return moved;
-}
-
 std::array<Views, 3> LatticeUpdate::SourcesOf(const Step &step, const Batch &batch,
                                               Copies &copies) const {
   const Operands &arrays = step.Arrays;
@@ -194,13 +159,15 @@ std::array<Views, 3> LatticeUpdate::SourcesOf(const Step &step, const Batch &bat
   const std::vector<Box> boxes = step.Plan.SourceBoxes(batch.Hull);
   std::array<Views, 3> sources;
   auto &[inputs, weights, blanks] = sources;
-  inputs = this->InputViews(step, member, boxes);
+  const Box hull = this->Shape.Samples(this->Shape.Input().Grid.Domain, centering);
+  inputs = InputViews(arrays, hull, [&](const ArrayInfo &array) {
+    return this->ViewsOf(array, arrays.InputType, member, boxes);
+  });
   if (arrays.Weight)
     weights = this->ViewsOf(*arrays.Weight, arrays.WeightType, member, boxes);
   if (step.Options.blank_bits)
     blanks = this->ViewsOf(GhostInfo(centering), PARACONV_UINT8, member, boxes);
   if (this->Halos[centering].value().HasGaps) {
-    const Box hull = this->Shape.Samples(this->Shape.Input().Grid.Domain, centering);
     inputs.push_back(ZeroView(arrays.InputType, hull, arrays.Components));
     if (arrays.Weight)
       weights.push_back(ZeroView(arrays.WeightType, hull, 1));

@@ -49,7 +49,6 @@ private:
   Views ViewsOf(const ArrayInfo &array, paraconv_type type, size_t member,
                 const std::vector<Box> &boxes) const;
   Box JobBox(size_t member, paraconv_centering centering) const;
-  Views InputViews(const Step &step, size_t member, const std::vector<Box> &boxes) const;
   // Input, weight and blanking flags.
   std::array<Views, 3> SourcesOf(const Step &step, const Batch &batch, Copies &copies) const;
   void ExecuteStep(const Step &step, const Batch &batch, const RunJob &run, Copies &copies,

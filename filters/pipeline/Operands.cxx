@@ -83,20 +83,6 @@ const ArrayInfo &RequireInAll(const Lattice &lattice, paraconv_centering centeri
   return *first;
 }
 
-// The world axis that is nearest to a plane's normal; z for any other grid.
-int NormalOf(const Geometry &grid) {
-  std::vector<int> flat;
-  for (int axis = 0; axis < 3; axis++)
-    if (Size(grid.Domain, axis) == 1)
-      flat.push_back(axis);
-  int normal = 2;
-  for (int world = 0; world < 2 && flat.size() == 1; world++)
-    if (std::abs(grid.Direction[3 * world + flat[0]]) >
-        std::abs(grid.Direction[3 * normal + flat[0]]))
-      normal = world;
-  return normal;
-}
-
 Operands OperandsOf(const Task &task, const Lattice &lattice) {
   Operands operands;
   operands.Work = &task;
@@ -109,10 +95,10 @@ Operands OperandsOf(const Task &task, const Lattice &lattice) {
       types.insert(TypeOf(array->VtkType).value());
   }
   operands.InputType = types.size() == 1 ? *types.begin() : PARACONV_FLOAT64;
-  if (task.Components == 3 && operands.Components == 2)
-    operands.Normal = NormalOf(lattice.Grid);
   for (; operands.Components < task.Components; operands.Components++)
     operands.Inputs.push_back(nullptr);
+  if (operands.IsPlanar())
+    operands.Normal = NormalOf(lattice.Grid);
   if (!task.Weight.empty()) {
     operands.Weight = &RequireInAll(lattice, task.Centering, task.Weight);
     operands.WeightType = TypeOf(operands.Weight->VtkType).value();
@@ -121,6 +107,10 @@ Operands OperandsOf(const Task &task, const Lattice &lattice) {
 }
 
 } // namespace
+
+bool Operands::IsPlanar() const {
+  return this->Work->Components == 3 && this->Inputs.size() == this->Work->Inputs.size() + 1;
+}
 
 std::string Operands::Label() const {
   return ArrayLabel(this->Work->Centering, FirstInput(*this->Work));
@@ -141,14 +131,66 @@ void SettleTasks(FilterSpec &spec, const std::vector<Block> &blocks) {
   spec.Tasks = std::move(tasks);
 }
 
-std::vector<Operands> OperandsIn(const Lattice &lattice, const FilterSpec &spec) {
-  std::vector<Operands> all;
-  for (const Task &task : spec.Tasks)
-    if (std::any_of(lattice.Members.begin(), lattice.Members.end(), [&](const Member &member) {
-          return member.Source->Find(task.Centering, FirstInput(task));
-        }))
-      all.push_back(OperandsOf(task, lattice));
-  return all;
+std::optional<Operands> OperandsIn(const Lattice &lattice, const Task &task) {
+  const bool has =
+      std::any_of(lattice.Members.begin(), lattice.Members.end(), [&](const Member &member) {
+        return member.Source->Find(task.Centering, FirstInput(task));
+      });
+  return has ? std::optional(OperandsOf(task, lattice)) : std::nullopt;
+}
+
+int NormalOf(const Geometry &grid) {
+  std::vector<int> flat;
+  for (int axis = 0; axis < 3; axis++)
+    if (Size(grid.Domain, axis) == 1)
+      flat.push_back(axis);
+  int normal = 2;
+  for (int world = 0; world < 2 && flat.size() == 1; world++)
+    if (std::abs(grid.Direction[3 * world + flat[0]]) >
+        std::abs(grid.Direction[3 * normal + flat[0]]))
+      normal = world;
+  return normal;
+}
+
+paraconv_plan_options OptionsFor(const FilterSpec &spec, const Operands &operands,
+                                 const std::vector<const char *> &ports) {
+  paraconv_plan_options options = spec.Options;
+  options.centering = operands.Work->Centering;
+  options.input_type = operands.InputType;
+  options.components = operands.Components;
+  options.weighted = operands.Weight != nullptr;
+  options.weight_type = operands.WeightType;
+  options.operation_name = operands.Work->Operation.c_str();
+  options.outputs = ports.data();
+  options.output_count = static_cast<int64_t>(ports.size());
+  return options;
+}
+
+Views InputViews(const Operands &operands, const Box &hull,
+                 const std::function<Views(const ArrayInfo &)> &viewsOf) {
+  Views views;
+  int64_t first = 0;
+  const paraconv_type type = operands.InputType;
+  for (const ArrayInfo *array : operands.Inputs) {
+    for (paraconv_view view : array ? viewsOf(*array) : Views{ZeroView(type, hull, 1)}) {
+      view.first_component += first;
+      views.push_back(view);
+    }
+    first += array ? array->Components : 1;
+  }
+  if (operands.Normal == 2)
+    return views;
+  Views moved;
+  for (const paraconv_view &view : views)
+    for (int64_t c = 0; c < view.components; c++) {
+      paraconv_view &one = moved.emplace_back(view);
+      const int64_t from = view.first_component + c;
+      one.data =
+          static_cast<char *>(view.data) + c * view.component_stride * paraconv_type_size(type);
+      one.components = 1;
+      one.first_component = from == 2 ? operands.Normal : from + (from >= operands.Normal);
+    }
+  return moved;
 }
 
 } // namespace paraconv

@@ -2,6 +2,7 @@
 #ifndef PARACONV_FILTERS_OPERANDS_H
 #define PARACONV_FILTERS_OPERANDS_H
 
+#include "blocks/ArrayViews.h"
 #include "blocks/Lattice.h"
 #include "pipeline/FilterSpec.h"
 
@@ -17,6 +18,7 @@ struct Operands {
   int Components = 0;
   int Normal = 2; // the world axis along which a vector of two components is zero
 
+  bool IsPlanar() const; // such a vector
   // Of the first input.
   std::string Label() const;
 };
@@ -24,8 +26,19 @@ struct Operands {
 // Drops the tasks on arrays that are never filtered. Throws if an array is in no block.
 void SettleTasks(FilterSpec &spec, const std::vector<Block> &blocks);
 
-// For the tasks whose arrays this lattice has; each must then be the same in all its members.
-std::vector<Operands> OperandsIn(const Lattice &lattice, const FilterSpec &spec);
+// Nothing if the lattice lacks the task's arrays. Each must else be the same in all its members.
+std::optional<Operands> OperandsIn(const Lattice &lattice, const Task &task);
+
+// The world axis that is nearest to a plane's normal; z for any other grid.
+int NormalOf(const Geometry &grid);
+
+// The spec's, with what the arrays decide. They point into `ports` and the task.
+paraconv_plan_options OptionsFor(const FilterSpec &spec, const Operands &operands,
+                                 const std::vector<const char *> &ports);
+
+// The components of the field over `hull`, from the views of each of its arrays.
+Views InputViews(const Operands &operands, const Box &hull,
+                 const std::function<Views(const ArrayInfo &)> &viewsOf);
 
 } // namespace paraconv
 

@@ -48,7 +48,7 @@ Geometry ForeseenGeometry(vtkInformation *input, const FilterSpec &spec) {
   Geometry geometry;
   geometry.Domain = WholeExtentOf(input);
   const bool hasSpacing = TellsSpacing(input);
-  if (IsEmpty(geometry.Domain) || (spec.WorldUnits && !hasSpacing))
+  if (IsEmpty(geometry.Domain) || spec.OnGlobe() || (spec.WorldUnits && !hasSpacing))
     throw Failure("The grid is not known before its data.");
   if (hasSpacing)
     input->Get(vtkDataObject::SPACING(), geometry.Spacing.data());
@@ -59,6 +59,8 @@ Geometry LikelyGeometry(vtkInformation *input, const FilterSpec &spec) {
   vtkDataObject *last = vtkDataObject::GetData(input);
   if (!spec.WorldUnits || TellsSpacing(input) || !IsStructured(last) || IsEmpty(PointsOf(last)))
     return ForeseenGeometry(input, spec);
+  if (last->IsA("vtkStructuredGrid"))
+    throw Failure("No boundary rule crops a mesh.");
   Geometry geometry;
   geometry.Domain = WholeExtentOf(input);
   if (auto *image = vtkImageData::SafeDownCast(last))

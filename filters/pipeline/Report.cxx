@@ -41,6 +41,8 @@ void Report::AddJob(const paraconv_report &job, const paraconv_plan_info &plan) 
   this->Threads = std::max(this->Threads, job.threads);
   this->Tiles += job.tiles;
   this->Uploaded += job.bytes_uploaded;
+  this->Sent += job.bytes_sent;
+  this->Received += job.bytes_received;
 }
 
 void Report::Exchange(const Ranks &ranks, paraconv_halos *halos) {

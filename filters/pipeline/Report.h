@@ -17,6 +17,7 @@ public:
   using Clock = std::chrono::steady_clock;
 
   void Warn(const std::string &warning) { this->WarningSet.insert(warning); }
+  void Note(const std::string &note) { this->Notes.insert(note); }
   void AddJob(const paraconv_report &job, const paraconv_plan_info &plan);
   void AddSurvey(const Survey &survey) { this->Seen.Add(survey); }
   // Collective: exchanges the halos, and notes the bytes and the time.

@@ -35,7 +35,7 @@ std::vector<ResultKind> ResultsOf(const Task &task, const paraconv_plan_info &pl
 }
 
 Result AddResult(const ResultKind &kind, const Task &task, vtkIdType tuples, const Block &block,
-                 vtkDataObject *input, vtkDataSet *output, OutputPool &pool) {
+                 vtkDataObject *input, vtkDataObject *output, OutputPool &pool) {
   const auto array = pool.NewArray(kind.VtkType, kind.Components, tuples);
   const ArrayInfo *source = block.Find(task.Centering, task.Inputs[0]);
   if (!kind.Array->ComponentNames.empty()) {
@@ -51,9 +51,11 @@ Result AddResult(const ResultKind &kind, const Task &task, vtkIdType tuples, con
   return {&task, kind.Array, array};
 }
 
-void SetActiveArrays(const std::vector<Result> &results, vtkDataObject *input, vtkDataSet *output) {
+void SetActiveArrays(const std::vector<Result> &results, vtkDataObject *input,
+                     vtkDataObject *output) {
   for (const paraconv_centering centering : Centerings)
-    KeepActiveArrays(*AttributesOf(input, centering), *AttributesOf(output, centering));
+    if (AttributesOf(input, centering))
+      KeepActiveArrays(*AttributesOf(input, centering), *AttributesOf(output, centering));
   std::array<std::array<bool, vtkDataSetAttributes::NUM_ATTRIBUTES>, 2> given{};
   for (const auto &[task, named, array] : results)
     for (const int role : named->Roles)

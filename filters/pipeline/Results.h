@@ -30,10 +30,11 @@ struct Result {
 
 // Adds the array, unfilled, in place of any of its name. `block` describes `input`.
 Result AddResult(const ResultKind &kind, const Task &task, vtkIdType tuples, const Block &block,
-                 vtkDataObject *input, vtkDataSet *output, OutputPool &pool);
+                 vtkDataObject *input, vtkDataObject *output, OutputPool &pool);
 
 // Gives the output the input's active arrays, then makes the first results active.
-void SetActiveArrays(const std::vector<Result> &results, vtkDataObject *input, vtkDataSet *output);
+void SetActiveArrays(const std::vector<Result> &results, vtkDataObject *input,
+                     vtkDataObject *output);
 
 } // namespace paraconv
 

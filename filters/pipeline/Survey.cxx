@@ -59,7 +59,7 @@ bool IsShown(const paraconv_job &job, double value, uint32_t blankBits) {
 }
 
 // Digits enough for a marker to match.
-std::string Rounded(double value) {
+std::string Digits(double value) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text << std::setprecision(7) << value;
@@ -106,7 +106,7 @@ std::set<std::string> WarningsOf(const std::vector<Survey> &surveys,
       const double value = survey.Range[end], other = survey.Range[1 - end];
       if (survey.IsFill[end] && other / value < 0.1)
         filled +=
-            (filled.empty() ? "The " : ", and the ") + survey.Label + " holds " + Rounded(value);
+            (filled.empty() ? "The " : ", and the ") + survey.Label + " holds " + Digits(value);
     }
   }
   if (!filled.empty())

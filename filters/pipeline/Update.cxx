@@ -2,6 +2,7 @@
 
 #include "blocks/Failure.h"
 #include "pipeline/LatticeUpdate.h"
+#include "pipeline/MeshUpdate.h"
 #include "pipeline/Warnings.h"
 
 #include <vtkCompositeDataIterator.h>
@@ -12,6 +13,8 @@
 
 #include <deque>
 
+#include <sched.h>
+
 namespace paraconv {
 namespace {
 
@@ -20,15 +23,16 @@ struct Inventory {
   Window Asked;
   Box WholeExtent{};
   bool IsComposite = false;
-  std::string Unstructured; // the class of a leaf that cannot be filtered
+  bool IsAmr = false;
+  std::string Other; // the class of a leaf that is no mesh and no grid
   std::vector<Block> Blocks;
   Settings Stated;
   std::vector<std::string> Results; // the first of each task
 
   template <class Archive>
   void Visit(Archive &archive) {
-    archive(this->Asked, this->WholeExtent, this->IsComposite, this->Unstructured, this->Blocks,
-            this->Stated, this->Results);
+    archive(this->Asked, this->WholeExtent, this->IsComposite, this->IsAmr, this->Other,
+            this->Blocks, this->Stated, this->Results);
   }
 };
 
@@ -84,6 +88,7 @@ private:
   Inventory TakeInventory();
   void Merge(std::vector<Inventory> inventories);
   void CheckBlocks();
+  void PlanMeshes();
   void PlanLattices();
   void PrepareEngine();
   void Execute();
@@ -98,13 +103,15 @@ private:
   vtkDataObject *Input;
   Report Log;
   Local Here;
-  std::string Unstructured;
+  std::string Other;
   bool IsComposite = false;
+  bool IsAmr = false;
   bool AgreeOnWholeExtent = true;
   std::vector<Window> Windows;
   std::vector<Block> Blocks;
   std::vector<Lattice> Lattices;
   std::deque<LatticeUpdate> Updates;
+  std::optional<MeshUpdate> ByDistance;
   std::vector<vtkSmartPointer<vtkDataObject>> Outputs; // one for each leaf
 };
 
@@ -128,20 +135,30 @@ Inventory Updater::TakeInventory() {
   this->Here.Halos.reset(halos);
   this->Kept.Reader.Start(this->Input->GetUpdateTime());
 
-  Inventory inventory{
-      this->Order.Asked, this->Order.WholeExtent, false, "", {}, this->Order.Spec.Stated, {}};
+  Inventory inventory{this->Order.Asked,
+                      this->Order.WholeExtent,
+                      false,
+                      paraconv::IsAmr(this->Input),
+                      "",
+                      {},
+                      this->Order.Spec.Stated,
+                      {}};
   for (const Task &task : this->Order.Spec.Tasks)
     inventory.Results.push_back(task.Outputs.front().Name);
   inventory.IsComposite = vtkCompositeDataSet::SafeDownCast(this->Input) != nullptr;
   // A streamed piece of a composite is a share of its blocks. AMR boxes have no room for ghosts.
   if (inventory.IsComposite)
-    inventory.Asked = {{}, 0, 1, IsAmr(this->Input) ? 0 : this->Order.Asked.GhostLayers, {}};
+    inventory.Asked = {{}, 0, 1, inventory.IsAmr ? 0 : this->Order.Asked.GhostLayers, {}};
   for (size_t i = 0; i < this->Here.Leaves.size(); i++) {
     const Leaf &leaf = this->Here.Leaves[i];
-    if (!IsStructured(leaf.Data)) {
-      inventory.Unstructured = leaf.Data->GetClassName();
-    } else if (!IsEmpty(PointsOf(leaf.Data))) {
-      inventory.Blocks.push_back(this->Kept.Reader.Read(leaf));
+    const bool unstructured = IsUnstructured(leaf.Data);
+    if (!unstructured && !IsStructured(leaf.Data)) {
+      inventory.Other = leaf.Data->GetClassName();
+    } else if (CountOf(leaf.Data, leaf.Data->IsA("vtkDataSet") ? PARACONV_POINTS : PARACONV_CELLS) >
+               0) {
+      inventory.Blocks.push_back(unstructured && !this->Order.Spec.TakesMeshes()
+                                     ? BlockReader::Outline(leaf)
+                                     : this->Kept.Reader.Read(leaf));
       inventory.Blocks.back().Rank = this->Here.Rank;
       inventory.Blocks.back().LeafIndex = static_cast<int>(i);
     }
@@ -156,9 +173,10 @@ void Updater::Merge(std::vector<Inventory> inventories) {
   for (Inventory &inventory : inventories) {
     this->Windows.push_back(inventory.Asked);
     this->IsComposite |= inventory.IsComposite;
+    this->IsAmr |= inventory.IsAmr;
     this->AgreeOnWholeExtent &= Same(inventory.WholeExtent, this->Order.WholeExtent);
-    if (this->Unstructured.empty())
-      this->Unstructured = inventory.Unstructured;
+    if (this->Other.empty())
+      this->Other = inventory.Other;
     std::move(inventory.Blocks.begin(), inventory.Blocks.end(), std::back_inserter(this->Blocks));
   }
   if (!this->IsComposite)
@@ -166,31 +184,58 @@ void Updater::Merge(std::vector<Inventory> inventories) {
 }
 
 void Updater::CheckBlocks() {
-  if (!this->Unstructured.empty()) {
-    const std::string reason = "Convolution needs an image, a rectilinear or a curvilinear grid, "
-                               "but the input has a " +
-                               this->Unstructured + ". Apply Resample To Image first.";
-    if (this->Blocks.empty())
-      throw Failure(reason);
-    this->Log.Warn(reason + " Such blocks are passed on unfiltered.");
+  std::string reason;
+  if (!this->Other.empty())
+    reason = "Convolution needs a grid or a mesh, but the input has a " + this->Other + ".";
+  const auto isUnstructured = [](const Block &block) {
+    return block.Kind == GridKind::Unstructured;
+  };
+  if (!this->Order.Spec.TakesMeshes() &&
+      std::any_of(this->Blocks.begin(), this->Blocks.end(), isUnstructured)) {
+    reason = WhyNoMesh(this->Order.Spec, this->Blocks);
+    this->Blocks.erase(std::remove_if(this->Blocks.begin(), this->Blocks.end(), isUnstructured),
+                       this->Blocks.end());
   }
-  if (IsAmr(this->Input) && this->Order.Spec.Crops())
-    throw Failure("Crop would break the boxes of an AMR data set. Choose another boundary.");
+  if (!reason.empty() && this->Blocks.empty())
+    throw Failure(reason);
+  if (!reason.empty())
+    this->Log.Warn(reason + " Such blocks are passed on unfiltered.");
   if (this->Blocks.empty())
     return;
   SettleTasks(this->Order.Spec, this->Blocks);
   WarnOfTasks(this->Order.Spec, this->Blocks, this->Log);
 }
 
+// Collective.
+void Updater::PlanMeshes() {
+  if (!NeedsMeshes(this->Order.Spec, this->Blocks, this->Lattices)) {
+    this->Kept.Geometry = {};
+    return;
+  }
+  cpu_set_t cores;
+  const int allowed = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  this->ByDistance.emplace(this->Group, this->Order.Spec, this->Blocks, this->Lattices, this->IsAmr,
+                           this->Here, this->Kept.Geometry,
+                           this->Kept.Share.threads ? this->Kept.Share.threads : allowed,
+                           this->Log);
+}
+
 void Updater::PlanLattices() {
-  this->Lattices = FindLattices(this->Blocks, !this->IsComposite);
-  if (this->Lattices.size() > 1)
-    this->Log.Warn("The blocks do not tile one lattice. They form " +
-                   std::to_string(this->Lattices.size()) +
-                   " grids, and each is filtered alone, with the boundary rule at its own edges.");
+  if (this->IsAmr && this->Order.Spec.Crops() && !this->Lattices.empty())
+    throw Failure("Crop would break the boxes of an AMR data set. Choose another boundary.");
+  const size_t grids =
+      this->Lattices.size() + (this->ByDistance ? this->ByDistance->GroupCount() : 0);
+  if (grids > 1 && this->ByDistance)
+    this->Log.Warn("Some blocks overlap. They form " + std::to_string(grids) +
+                   " grids or meshes, and each is filtered alone.");
+  else if (grids > 1)
+    this->Log.Warn(
+        "The blocks do not tile one lattice. They form " + std::to_string(grids) +
+        " grids, and each is filtered alone, with the boundary rule at its own edges." +
+        (this->Order.Spec.GridKernel.empty() ? " To filter across them, set Units to World." : ""));
   // Indices in a request mean nothing across separate grids.
   for (Window &window : this->Windows)
-    if (this->Lattices.size() > 1)
+    if (grids > 1)
       window = {{}, 0, 1, window.GhostLayers, {}};
   for (const Lattice &lattice : this->Lattices)
     if (!this->IsComposite ||
@@ -233,7 +278,6 @@ void Updater::Execute() {
   Copies copies(this->Kept.Library);
   for (const LatticeUpdate &update : this->Updates)
     update.Execute(run, this->Kept.Pool, copies, this->Outputs);
-  this->PassOtherLeaves();
 }
 
 void Updater::PassOtherLeaves() {
@@ -246,6 +290,8 @@ void Updater::PassOtherLeaves() {
       this->Outputs[i]->GetFieldData()->ShallowCopy(leaf->GetFieldData());
     else
       this->Outputs[i]->ShallowCopy(leaf);
+    if (!this->IsComposite && this->ByDistance)
+      this->ByDistance->AddEmptyResults(this->Outputs[i], this->Kept.Pool);
     if (this->IsComposite || this->Updates.empty())
       continue;
     auto *empty = vtkDataSet::SafeDownCast(this->Outputs[i]);
@@ -284,7 +330,7 @@ void Updater::Publish(vtkDataObject *output, const std::vector<Summary> &summari
          iterator->GoToNextItem(), leaf++)
       if (this->IsInStreamedPiece(leaf))
         composite->SetDataSet(iterator, this->Outputs.at(leaf));
-  } else {
+  } else if (IsStructured(output) || this->IsInStreamedPiece(0)) { // a mesh is its first piece
     output->ShallowCopy(this->Outputs.at(0));
   }
   const vtkNew<vtkStringArray> report;
@@ -307,14 +353,20 @@ Outcome Updater::Run(vtkDataObject *output) {
   this->Group.Together([&] {
     this->Merge(std::move(inventories));
     this->CheckBlocks();
-    this->PlanLattices();
+    this->Lattices = FindLattices(this->Blocks, !this->IsComposite);
   });
+  this->PlanMeshes();
+  this->Group.Together([&] { this->PlanLattices(); });
 
   this->Log.Exchange(this->Group, this->Here.Halos.get());
 
+  this->Group.Together([&] { this->Execute(); });
+  if (this->ByDistance)
+    this->ByDistance->Execute(this->Kept.Library, this->Order.Progress, this->Kept.Pool,
+                              this->Outputs);
   Summary summary;
   this->Group.Together([&] {
-    this->Execute();
+    this->PassOtherLeaves();
     summary = {this->Log.Line(this->Here.Rank),
                {this->Log.Warnings().begin(), this->Log.Warnings().end()},
                this->Log.Surveys()};

@@ -5,6 +5,7 @@
 #include "blocks/Layout.h"
 #include "blocks/OutputPool.h"
 #include "blocks/Ranks.h"
+#include "mesh/Meshes.h"
 #include "pipeline/Engine.h"
 #include "pipeline/FilterSpec.h"
 #include "pipeline/Spread.h"
@@ -17,6 +18,7 @@ struct Resources {
   OutputPool Pool;
   BlockReader Reader;
   Spreader Pieces;
+  MeshStore Geometry;
   // Of the last collective update: a rank that streams on its own keeps its share of the host.
   paraconv_context_options Share{};
 };

@@ -69,11 +69,17 @@ void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &
   if (job.met_missing && spec.Options.missing == PARACONV_PROPAGATE)
     report.Warn("The input has missing values (NaN), which spread over the kernel's box. To filter "
                 "around them, set Missing Values to Ignore or Fill.");
+  else if (job.met_missing && spec.GridKernel.empty())
+    report.Warn("The input has infinite values, which spread as NaN. To leave them out, switch Use "
+                "Valid Range on.");
   else if (job.met_missing)
     report.Warn(
         "Missing values (NaN) spread over the kernel's box in spite of Missing Values: a kernel "
         "with negative weights, such as a derivative, cannot leave samples out. Fill the holes "
         "first, with a smoothing Convolution and Missing Values set to Fill.");
+  if (job.without_slope)
+    report.Warn("The kernel reaches no neighbour of some samples, so their gradient and " +
+                Quoted(task.Outputs.back().Name) + " are NaN. Widen it.");
   if (job.saturated)
     report.Warn("Values of " + Quoted(task.Outputs.front().Name) +
                 " saturated at the limits of its integer type. Output Type Automatic keeps them.");

@@ -12,6 +12,10 @@ if(PARAVIEW_USE_QT)
     set_source_files_properties(panel/pq${decorator}.cxx PROPERTIES
                                 COMPILE_OPTIONS "-Wall;-Wextra;-Wshadow")
   endforeach()
+  paraview_plugin_add_auto_start(CLASS_NAME pqParaConvMeshDefaults STARTUP onStartup
+    SHUTDOWN onShutdown INTERFACES interfaces SOURCES sources)
+  list(APPEND panel_interfaces ${interfaces})
+  list(APPEND panel_sources ${sources} panel/pqParaConvMeshDefaults.cxx panel/pqParaConvMeshDefaults.h)
 endif()
 
 paraview_add_plugin(ParaConv
@@ -24,4 +28,4 @@ paraview_add_plugin(ParaConv
   SERVER_MANAGER_XML ${proxy_files}
   UI_INTERFACES ${panel_interfaces}
   SOURCES ${panel_sources})
-target_include_directories(ParaConv PRIVATE panel)
+target_include_directories(ParaConv PRIVATE panel ${PROJECT_SOURCE_DIR}/filters) # for Spacing.h

@@ -38,7 +38,7 @@ class Devices(distributed.TestCase):
     def test_tiles_under_a_memory_limit_have_the_serial_bits(self):
         delivery = Delivery(shape=(96, 80, 64))
         expected = serial(create("Convolution", whole(delivery), PointDataArrays=["v"]))
-        limit = {"DeviceMemoryLimit": 4 if RANKS <= 4 else 2}
+        limit = {"DeviceMemoryLimit": 2 if RANKS <= 4 else 1}
         proxy = create("Convolution", source(delivery), PointDataArrays=["v"], **limit)
         assert_serial(collect(proxy), expected)
         self.assertTrue(all(int(line["tiles"]) > 1 for line in distributed.report(proxy)))

@@ -33,12 +33,12 @@ def create(name, upstream, **properties):
     return getattr(simple, name)(Input=upstream, **{"Device": support.DEVICE, **properties})
 
 
-def collect(proxy, ghosts=0, extent=None):
-    """The blocks of all ranks, when each is asked for its piece."""
+def collect(proxy, ghosts=0, extent=None, read="probe.blocks"):
+    """The blocks of all ranks, when each is asked for its piece, as `read` gives them."""
     consumer = simple.ProgrammableFilter(
         Input=proxy,
         OutputDataSetType="vtkTable",
-        Script="import probe\nprobe.gather(self)",
+        Script=f"import meshes, probe\nprobe.gather(self, {read})",
         RequestUpdateExtentScript=f"import probe\nprobe.ask(self, {ghosts}, {extent})",
     )
     consumer.UpdatePipeline()

@@ -72,10 +72,10 @@ def ask(consumer, ghosts, extent):
         request.Set(Keys.UPDATE_EXTENT(), extent, 6)
 
 
-def gather(consumer):
+def gather(consumer, read=blocks):
     """Puts the blocks of all ranks into the consumer's table, on every rank."""
     gc.freeze()  # ParaView collects garbage after each script, which would take most of the time
-    mine = pickle.dumps(blocks(consumer.GetInputDataObject(0, 0)))
+    mine = pickle.dumps(read(consumer.GetInputDataObject(0, 0)))
     everyones = vtkUnsignedCharArray()
     CONTROLLER.AllGatherV(
         numpy_support.numpy_to_vtk(np.frombuffer(mine, np.uint8), True), everyones

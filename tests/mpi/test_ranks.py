@@ -6,6 +6,7 @@ from deliveries import Readers, Sources
 from devices import Devices, Failures
 from downstream import CroppedExtents, GhostLayers, Parts
 from halos import Halos
+from on_meshes import OnMeshes
 from real_data import RealData
 from science import SciberQuest, Science
 from settings import Settings
@@ -18,6 +19,7 @@ __all__ = [
     "Failures",
     "GhostLayers",
     "Halos",
+    "OnMeshes",
     "Parts",
     "Readers",
     "RealData",

@@ -6,7 +6,7 @@ foreach(suite reference names defaults)
 endforeach()
 
 foreach(suite cases random output errors reuse masks transfer kernel_image stress variance
-              real_data sciberquest ordinary_data warnings ranges many)
+              real_data sciberquest ordinary_data warnings ranges many meshes globe)
   paraconv_add_pvbatch_test(paraview.${suite} test_${suite}.py)
 endforeach()
 

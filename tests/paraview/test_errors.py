@@ -140,9 +140,10 @@ class Errors(support.TestCase):
         self.refused("crop", {"Units": "World", "BoundaryX": "Crop"}, grid)
         self.refused("sphere", {"Units": "World", "Kernel": "Sphere"}, grid)
 
-    def test_curvilinear_grids_refuse_world_units_with_a_way_out(self):
+    def test_curvilinear_grids_refuse_other_kernels_in_world_units_with_a_way_out(self):
         grid = grids.curvilinear(np.stack(np.meshgrid(*UNEVEN, indexing="ij"), 3), {"f": FIELD})
-        self.refused("curvilinear.*Spherical ?Coordinates", {"Units": "World"}, grid)
+        settings = {"Units": "World", "Kernel": "Low Pass"}
+        self.refused("Low Pass.*curvilinear.*Spherical ?Coordinates", settings, grid)
 
     def test_unstructured_input_is_pointed_to_resample_to_image(self):
         for upstream in (simple.Sphere(), simple.Tetrahedralize(Input=simple.Wavelet())):

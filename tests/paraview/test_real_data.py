@@ -6,6 +6,7 @@ import grids
 import numpy as np
 import reference
 import support
+from meshes import leaves
 from paraview import simple
 from stress_check import assert_subfilter
 
@@ -24,14 +25,6 @@ def geometry(grid):
         even = np.abs(x - x[0] - step * np.arange(len(x))).max() <= 1e-6 * np.abs(x).max()
         axes.append(step if even else x)
     return axes
-
-
-def leaves(composite):
-    iterator = composite.NewIterator()
-    iterator.InitTraversal()
-    while not iterator.IsDoneWithTraversal():
-        yield iterator.GetCurrentDataObject()
-        iterator.GoToNextItem()
 
 
 def netcdf(name, **settings):

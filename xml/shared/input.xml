@@ -1,4 +1,4 @@
-<!-- Every data set is let in, so that an unstructured one gets an error with the way out. -->
+<!-- Every mesh is let in. One that a kernel cannot take gets an error with the way out. -->
 <InputProperty name="Input" label="Input" command="SetInputConnection">
   <ProxyGroupDomain name="groups">
     <Group name="sources"/>
@@ -6,13 +6,14 @@
   </ProxyGroupDomain>
   <DataTypeDomain name="input_type">
     <DataType value="vtkDataSet"/>
+    <DataType value="vtkHyperTreeGrid"/>
   </DataTypeDomain>
   <InputArrayDomain name="point_arrays" attribute_type="point" optional="1"/>
   <InputArrayDomain name="cell_arrays" attribute_type="cell" optional="1"/>
   <InputArrayDomain name="scalars" attribute_type="any" number_of_components="1" optional="1"/>
   <InputArrayDomain name="vectors" attribute_type="any" number_of_components="2,3" optional="1"/>
   <Documentation>
-    An image, a rectilinear or a curvilinear grid, or a composite of them. For anything else,
-    apply Resample To Image first.
+    An image, a rectilinear or a curvilinear grid, or a composite of them. Convolution and
+    Subfilter Stress also take any other mesh, in World units or Kilometres.
   </Documentation>
 </InputProperty>

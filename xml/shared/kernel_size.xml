@@ -60,11 +60,12 @@
   <EnumerationDomain name="enum">
     <Entry text="Samples" value="0"/>
     <Entry text="World" value="1"/>
+    <Entry text="Kilometres" value="2"/>
   </EnumerationDomain>
   <Documentation>
-    Whether Sigma, Width and derivatives count samples or the grid's own length. World follows
-    the true coordinates of a stretched rectilinear grid, and is not possible on a curvilinear
-    one.
+    Whether Sigma, Width and derivatives count samples or the grid's own length. In World, a
+    Gaussian, a Box or a Sphere also works on any mesh. Kilometres filter on the globe, level by
+    level, with the first entry of Sigma or Width.
   </Documentation>
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"

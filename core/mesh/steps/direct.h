@@ -86,7 +86,7 @@ PC_INLINE int32_t pc_skip_node(int32_t node, int32_t root) {
 PC_INLINE double pc_gaussian(double square) {
   const double x = square * (-0.5 / 256);
   double power = fma(x, 1.0 / 720, 1.0 / 120);
-  power = fma(x, fma(x, fma(x, fma(x, fma(x, power, 1.0 / 24), 1.0 / 6), 0.5), 1), 1);
+  power = fma(x, fma(x, fma(x, fma(x, fma(x, power, 1.0 / 24), 1.0 / 6), 0.5), 1.0), 1.0);
   PC_UNROLL for (int i = 0; i < 8; i++) power *= power;
   return power;
 }

@@ -1,5 +1,7 @@
 #include "pqParaConvSizeNote.h"
 
+#include "mesh/Spacing.h"
+
 #include <pqApplicationCore.h>
 #include <pqCoreUtilities.h>
 #include <pqPipelineSource.h>
@@ -27,10 +29,11 @@ struct Axis {
   double Steps = 0;  // 0 where unknown
   double Length = 0; // the same
   bool Flat = false;
+  bool Typical = false; // its steps are those of an even grid in the same bounds
 };
 
 // The client knows only the bounds and the extent, so a spacing is their ratio: the mean step.
-Axis AxisOf(vtkPVDataInformation &data, int axis) {
+Axis AxisOf(vtkPVDataInformation &data, int axis, bool inWorld) {
   const int *extent = data.GetExtent();
   double cells = 1;
   for (int a = 0; a < 3; a++)
@@ -45,6 +48,15 @@ Axis AxisOf(vtkPVDataInformation &data, int axis) {
   result.Steps = oneGrid ? extent[2 * axis + 1] - extent[2 * axis] : 0;
   result.Length = straight ? std::max(0.0, bounds[2 * axis + 1] - bounds[2 * axis]) : 0;
   result.Flat = extent[2 * axis] == extent[2 * axis + 1];
+  if (inWorld && !(straight && oneGrid)) { // a mesh, along the world's axes
+    result.Length = std::max(0.0, bounds[2 * axis + 1] - bounds[2 * axis]);
+    result.Steps =
+        result.Length / paraconv::TypicalSpacing(
+                            {bounds[1] - bounds[0], bounds[3] - bounds[2], bounds[5] - bounds[4]},
+                            data.GetNumberOfPoints(), data.GetNumberOfCells());
+    result.Flat = result.Length == 0;
+    result.Typical = true;
+  }
   return result;
 }
 
@@ -77,7 +89,8 @@ pqParaConvSizeNote::pqParaConvSizeNote(vtkPVXMLElement *config, pqPropertyWidget
   if (auto *row = qobject_cast<QBoxLayout *>(units->layout()))
     row->setDirection(QBoxLayout::TopToBottom);
   this->Warning->setStyleSheet("color: #d9480f; font-weight: bold"); // legible on light and dark
-  for (const char *name : {"Input", "Kernel", "GaussianSize", "Sigma", "Width", "Units"})
+  for (const char *name :
+       {"Input", "Kernel", "GaussianSize", "Sigma", "Width", "Units", "PlanetRadius"})
     pqCoreUtilities::connect(units->proxy()->GetProperty(name),
                              vtkCommand::UncheckedPropertyModifiedEvent, this, SLOT(Refresh()));
   connect(pqApplicationCore::instance()->getServerManagerModel(),
@@ -97,12 +110,22 @@ void pqParaConvSizeNote::Refresh() {
                        Typed(filter, "GaussianSize").GetAsInt() == 0;
   const double toWidth = bySigma ? std::sqrt(12.0) : 1;
 
+  const double first = Typed(filter, bySigma ? "Sigma" : "Width").GetAsDouble(0);
+  if (Typed(filter, "Units").GetAsInt() == 2) {
+    const double degrees = first / Typed(filter, "PlanetRadius").GetAsDouble() * 180 / M_PI;
+    this->Sizes->setText("Kilometres: " + Number(first) + "\nDegrees: " + Number(degrees));
+    this->Warning->setVisible(false);
+    return;
+  }
+
   QStringList samples, world;
+  bool stretched = data->DataSetTypeIsA("vtkRectilinearGrid");
   double share = 0, widest = 0; // of a size in world units
   for (int a = 0; a < 3; a++) {
-    const Axis axis = AxisOf(*data, a);
+    const Axis axis = AxisOf(*data, a, inWorld);
     if (axis.Flat)
       continue;
+    stretched |= axis.Typical;
     const double size = Typed(filter, bySigma ? "Sigma" : "Width").GetAsDouble(a);
     (inWorld ? world : samples) << Number(size);
     if (axis.Length > 0)
@@ -113,14 +136,11 @@ void pqParaConvSizeNote::Refresh() {
       widest = std::max(widest, toWidth * size / spacing);
     }
   }
-  const bool stretched = data->DataSetTypeIsA("vtkRectilinearGrid");
   this->Sizes->setText(Line(stretched && inWorld ? "Mean samples" : "Samples", samples) + "\n" +
                        Line(stretched && !inWorld ? "Mean world" : "World", world));
 
   QString warning;
-  if (data->DataSetTypeIsA("vtkStructuredGrid"))
-    warning = "A curvilinear grid needs Samples.";
-  else if (share >= WideShare)
+  if (share >= WideShare)
     warning = "The width is " + Number(std::round(100 * share)) + "% of the domain.";
   else if (widest > 0 && widest < 1)
     warning = "The width is below one sample.";
