@@ -166,6 +166,12 @@ PC_INLINE void run_items(mesh_loop *loop, int64_t task) {
     return; \
   }
     PC_EACH_SHARED_STEP(RUN)
+  case pc_line_step: {
+    const pc_line_arguments line = *(const pc_line_arguments *)loop->call.arguments;
+    for (int64_t item = begin; item < end; item++)
+      pc_line_sums(&line, item, line.to + item * PC_BRICK);
+    return;
+  }
   case pc_deposit_step:
   case pc_gather_step:
     break;

@@ -8,6 +8,20 @@ namespace {
 
 constexpr int ItemThreads = 128, DepositThreads = 128, GatherThreads = 64;
 
+// A thread's line is a cache line of its own, so a block's go out together.
+__global__ void __launch_bounds__(ItemThreads)
+    mesh_line(const __grid_constant__ pc_line_arguments call, int64_t items) {
+  __shared__ double lines[ItemThreads][PC_BRICK + 1];
+  const int64_t first = int64_t(blockIdx.x) * ItemThreads;
+  if (first + threadIdx.x < items)
+    pc_line_sums(&call, first + threadIdx.x, lines[threadIdx.x]);
+  __syncthreads();
+#pragma unroll
+  for (int i = threadIdx.x; i < ItemThreads * PC_BRICK; i += ItemThreads)
+    if (first + i / PC_BRICK < items)
+      call.to[first * PC_BRICK + i] = lines[i / PC_BRICK][i % PC_BRICK];
+}
+
 #define PC_KERNEL(name, cost) \
   __global__ void __launch_bounds__(ItemThreads) \
       mesh_##name(const __grid_constant__ pc_##name##_arguments arguments, int64_t items) { \
@@ -140,6 +154,7 @@ cudaError_t pc_launch_mesh(const pc_queue *queue, const pc_mesh_call *call) {
   if (call->step == pc_##name##_step) \
     return start(queue, mesh_##name, call, ItemThreads, ItemThreads);
   PC_EACH_SHARED_STEP(PC_START)
+  PC_START(line, )
   const int dimensions = static_cast<const pc_chunks *>(call->arguments)->dimensions;
   return dimensions == 3   ? start_on_chunks<3>(queue, call)
          : dimensions == 2 ? start_on_chunks<2>(queue, call)

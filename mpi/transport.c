@@ -130,3 +130,11 @@ paraconv_status paraconv_mpi_execute(paraconv_mpi_context *context, const paraco
   return paraconv_execute_collective(&context->transport, context->engine, plan, job, report,
                                      error);
 }
+
+const paraconv_transport *paraconv_mpi_transport(paraconv_mpi_context *context) {
+  return context ? &context->transport : NULL;
+}
+
+paraconv_context *paraconv_mpi_engine(paraconv_mpi_context *context) {
+  return context ? context->engine : NULL;
+}

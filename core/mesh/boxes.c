@@ -8,7 +8,7 @@ enum { TILE_BITS = 6, CELLS_OF_A_TILE = PC_BRICK / PC_TILE };
 
 /* Distinct samples from which a box is cheaper on the lattice, by its dimensions. On the globe a
  * box has more bricks round it, and fewer samples. They bound the lattice's memory, too. */
-static const double DENSE[] = {0, 16, 48, 256}, DENSE_ON_GLOBE = 320;
+static const double DENSE[] = {0, 16, 32, 128}, DENSE_ON_GLOBE = 256;
 
 static int64_t stride_along(const pc_bricks *bricks, int axis) {
   int64_t stride = 1;

@@ -101,8 +101,8 @@ uint64_t pc_new_version(const void *owner);
 /* Rounds to 24 bits, so that the sum of a few like ones is exact. */
 double pc_rounded_size(double size);
 
-/* Sorts the indices along a Morton curve through the mesh's bounds, level by level. A place's level
- * is its layer modulo the mesh's levels. */
+/* Sorts the indices along a Hilbert curve through the mesh's bounds, level by level. A place's
+ * level is its layer modulo the mesh's levels. */
 paraconv_status pc_sort_places(pc_team *team, const paraconv_mesh *mesh, const pc_places *places,
                                pc_keyed *order);
 

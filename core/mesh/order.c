@@ -27,6 +27,22 @@ static uint64_t spread(uint64_t bits) {
   return (bits | bits << 2) & UINT64_C(0x1249249249249249);
 }
 
+/* The place along a Hilbert curve, by Skilling's transposition. Unlike Morton's curve it never
+ * jumps, so any run of samples has tight bounds. */
+static uint64_t along_curve(uint32_t cell[3], int bits) {
+  for (int bit = bits - 1; bit > 0; bit--)
+    for (int a = 0; a < 3; a++) {
+      const uint32_t lower = (UINT32_C(1) << bit) - 1, inverts = -(cell[a] >> bit & 1);
+      const uint32_t swapped = (cell[0] ^ cell[a]) & lower & ~inverts;
+      cell[a] ^= swapped;
+      cell[0] ^= swapped | (lower & inverts);
+    }
+  uint64_t key = spread(cell[0]) << 2 | spread(cell[1]) << 1 | spread(cell[2]);
+  for (int shift = 1; shift < 64; shift *= 2) /* from Gray's code */
+    key ^= key >> shift;
+  return key;
+}
+
 static void make_keys(void *argument, int64_t begin, int64_t end, int part) {
   (void)part;
   const ordering *work = argument;
@@ -37,10 +53,11 @@ static void make_keys(void *argument, int64_t begin, int64_t end, int part) {
   const double cells = (double)((1 << work->bits) - 1);
   for (int64_t i = begin; i < end; i++) {
     const int32_t *layer = work->places->layer;
-    uint64_t key = layer ? (uint64_t)(layer[i] % mesh->levels) << 3 * work->bits : 0;
+    uint32_t cell[3];
     for (int a = 0; a < 3; a++)
-      key |= spread((uint64_t)(int64_t)((work->places->x[a][i] - mesh->low[a]) / extent * cells))
-             << a;
+      cell[a] = (uint32_t)((work->places->x[a][i] - mesh->low[a]) / extent * cells);
+    const uint64_t level = layer ? (uint64_t)(layer[i] % mesh->levels) : 0;
+    const uint64_t key = level << 3 * work->bits | along_curve(cell, work->bits);
     work->order[i] = (pc_keyed){key, i};
   }
 }
@@ -56,7 +73,7 @@ static int compare_places(const void *left, const void *right, void *argument) {
 
 paraconv_status pc_sort_places(pc_team *team, const paraconv_mesh *mesh, const pc_places *places,
                                pc_keyed *order) {
-  ordering work = {mesh, places, order, mesh->levels > 1 ? 16 : 21};
+  ordering work = {mesh, places, order, mesh->levels > 1 ? 16 : 18};
   PC_TRY(pc_team_loop(team, places->count, make_keys, &work));
   PC_TRY(pc_sort(team, order, places->count));
   for (int64_t first = 0, end = 0; first < places->count; first = end) {

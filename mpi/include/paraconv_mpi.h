@@ -32,6 +32,10 @@ PARACONV_API paraconv_status paraconv_mpi_execute(paraconv_mpi_context *context,
                                                   const paraconv_job *job, paraconv_report *report,
                                                   paraconv_error *error);
 
+/* For the collective calls of paraconv_mesh.h. Both last as long as the context. */
+PARACONV_API const struct paraconv_transport *paraconv_mpi_transport(paraconv_mpi_context *context);
+PARACONV_API paraconv_context *paraconv_mpi_engine(paraconv_mpi_context *context);
+
 #ifdef __cplusplus
 }
 #endif

@@ -5,6 +5,7 @@
 #include "random_problem.h"
 #include "reference.h"
 
+#include <paraconv_mesh.h>
 #include <paraconv_mpi.h>
 
 static int rank, ranks = 1;

@@ -58,7 +58,7 @@ set(pictures ${CMAKE_CURRENT_BINARY_DIR}/pictures)
 set(runs example.demo)
 paraconv_add_display_test(example.demo ${PROJECT_SOURCE_DIR}/scripts/demo
                           --plugin $<TARGET_FILE:ParaConv> --output ${pictures})
-foreach(example scale_separation masked_field denoise_contour)
+foreach(example scale_separation masked_field denoise_contour ocean_eddies unstructured_flow)
   list(APPEND runs example.${example})
   paraconv_add_display_test(example.${example} ${PARACONV_PVBATCH} --dr
                             ${PROJECT_SOURCE_DIR}/examples/${example}.py

@@ -30,6 +30,15 @@ def keeps_the_look(gui):
 
 
 class FirstApply(support.TestCase):
+    def test_a_mesh_starts_in_world_units_at_its_spacing(self):
+        gui = Session()
+        mesh = f"simple.Tetrahedralize({FLOW}), 'Surface', ('POINTS', 'velocity')"
+        for name in ("Convolution", "SubfilterStress"):
+            first_apply(gui, mesh, ("Surface", "velocity_filtered"), name)
+            gui.python("made = simple.GetActiveSource()")
+            gui.python("assert made.Units == 'World' and list(made.Sigma) == [0.097] * 3")
+        gui.play()
+
     def test_the_result_takes_the_look_of_the_input_once(self):
         gui = Session()
         keeps_the_look(gui)

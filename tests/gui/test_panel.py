@@ -78,8 +78,12 @@ class Panel(support.TestCase):
         gui.apply()
         gui.python("start(simple.ImageDatatoPointSet(simple.Wavelet()))")
         gui.add("Convolution")
-        gui.choose("Units", "World")
-        expect_note(gui, "Samples: unknown\nWorld: 1", "A curvilinear grid needs Samples.")
+        expect_note(gui, "Mean samples: 1\nWorld: 1")
+        gui.choose("Units", "Samples")
+        expect_note(gui, "Samples: 1\nWorld: unknown")
+        gui.choose("Units", "Kilometres")
+        gui.enter("Sigma", 111.2)
+        expect_note(gui, "Kilometres: 111\nDegrees: 1")
         gui.play()
 
 

@@ -40,6 +40,8 @@ class Pictures(support.TestCase):
         self.check_smoother(*panels("before_after.png", 2))
         self.check_smoother(*panels("scale_separation.png", 4)[:2])
         self.check_smoother(*panels("denoise_contour.png", 2))
+        self.check_smoother(*panels("ocean_eddies.png", 3)[:2])
+        self.check_smoother(*panels("unstructured_flow.png", 3)[:2])
 
     def test_propagate_widens_the_land_ignore_keeps_it_and_fill_narrows_it(self):
         measured, propagate, ignore, fill = (

@@ -9,7 +9,7 @@
     </RequiredProperties>
   </ArrayListDomain>
   <Documentation>
-    With a weight w the result is K(w f) / K(w): density for Favre filtering, or cell areas.
+    With a weight w the result is K(w f) / K(w): density for Favre filtering.
     It must be point data for point arrays and cell data for cell arrays. A NaN weight marks a
     missing sample.
   </Documentation>

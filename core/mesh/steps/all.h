@@ -17,12 +17,12 @@
   VISIT(direct, 5000) \
   VISIT(mass, 200) \
   VISIT(nearest, 200) \
-  VISIT(line, 50) \
   VISIT(list_doubtful, 1) \
   VISIT(means, 8) \
   VISIT(covariances, 50) \
   VISIT(slopes, 500)
-#define PC_EACH_MESH_STEP(VISIT) PC_EACH_SHARED_STEP(VISIT) VISIT(deposit, 5000) VISIT(gather, 5000)
+#define PC_EACH_MESH_STEP(VISIT) \
+  PC_EACH_SHARED_STEP(VISIT) VISIT(line, 50) VISIT(deposit, 5000) VISIT(gather, 5000)
 
 #define PC_MESH_STEP_NAME(name, cost) pc_##name##_step,
 typedef enum pc_mesh_step { PC_EACH_MESH_STEP(PC_MESH_STEP_NAME) } pc_mesh_step;

@@ -82,12 +82,18 @@ PC_INLINE int32_t pc_skip_node(int32_t node, int32_t root) {
   return node == root ? 0 : node + 1;
 }
 
-/* exp(-square / 2), to 4e-9 of itself within 7 sigma, and to 7e-6 within 12. */
+/* exp(-square / 2) to 2e-7 of itself, with the same bits on a vector and alone. The low bits of
+ * `whole` are the power of two. */
 PC_INLINE double pc_gaussian(double square) {
-  const double x = square * (-0.5 / 256);
-  double power = fma(x, 1.0 / 720, 1.0 / 120);
-  power = fma(x, fma(x, fma(x, fma(x, fma(x, power, 1.0 / 24), 1.0 / 6), 0.5), 1.0), 1.0);
-  PC_UNROLL for (int i = 0; i < 8; i++) power *= power;
+  const double scale = -0.5 / M_LN2, whole = fma(square, scale, 0x1.8p52);
+  const double x = fma(0x1.8p52 - whole, M_LN2, -0.5 * square), xx = x * x;
+  const double high = fma(xx, 1.0 / 720, fma(x, 1.0 / 120, 1.0 / 24));
+  double power = fma(xx, fma(xx, high, fma(x, 1.0 / 6, 0.5)), x + 1);
+  uint64_t bits = 0, exponent = 0;
+  __builtin_memcpy(&bits, &power, sizeof bits);
+  __builtin_memcpy(&exponent, &whole, sizeof bits);
+  bits += exponent << 52;
+  __builtin_memcpy(&power, &bits, sizeof bits);
   return power;
 }
 
@@ -138,20 +144,19 @@ typedef struct pc_lanes {
 
 PC_INLINE bool pc_in_reach(const pc_lanes *lanes, const pc_bounds *bounds, double reach) {
   const pc_bounds box = *bounds;
-  double squares[PC_LANES];
+  int64_t near[PC_LANES];
   PC_EACH_LANE {
     double square = 0;
     PC_UNROLL for (int a = 0; a < 4; a++) {
-      const double below = box.low.at[a] - lanes->at[a][l],
-                   above = lanes->at[a][l] - box.high.at[a];
-      const double outside = below > above ? below : above, gap = outside > 0 ? outside : 0;
+      const double at = lanes->at[a][l], above = at > box.low.at[a] ? at : box.low.at[a];
+      const double gap = at - (above < box.high.at[a] ? above : box.high.at[a]);
       square = fma(gap, gap, square);
     }
-    squares[l] = square;
+    near[l] = square <= reach * reach * 1.001 ? -1 : 0;
   }
-  double least = squares[0];
-  PC_UNROLL for (int l = 1; l < PC_LANES; l++) least = squares[l] < least ? squares[l] : least;
-  return PC_ANY(least <= reach * reach * 1.001);
+  int64_t any = 0;
+  PC_EACH_LANE any |= near[l];
+  return PC_ANY(any != 0);
 }
 
 /* A sample on the edge of a box or a sphere is inside, in spite of rounding. */
@@ -176,6 +181,9 @@ PC_INLINE void pc_add_leaf(const pc_direct_arguments *call, pc_lanes *lanes, int
                            paraconv_shape shape, pc_adding adding, bool offsets) {
   const int32_t begin = leaf * PC_LEAF;
   const int32_t end = begin + PC_LEAF < call->sources ? begin + PC_LEAF : call->sources;
+#ifdef __CUDA_ARCH__
+#pragma unroll 4
+#endif
   for (int32_t j = begin; j < end; j++) {
     const pc_point point = call->points[j];
     const pc_charges charges = call->charges[j];

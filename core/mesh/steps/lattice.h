@@ -154,7 +154,7 @@ typedef struct pc_line_arguments {
   double taps[2 * PC_FURTHEST_TAP + 1]; /* by the output's index less the input's */
 } pc_line_arguments;
 
-PC_INLINE void pc_line_item(const pc_line_arguments *call, int64_t item) {
+PC_INLINE void pc_line_sums(const pc_line_arguments *call, int64_t item, double out[PC_BRICK]) {
   const int64_t brick = item >> call->line_bits, lines = 1 << call->line_bits;
   double sums[2][PC_BRICK] = {{0}}; /* two chains hide the latency */
   PC_UNROLL for (int n = 0; n < PC_NEIGHBOURS; n++) {
@@ -170,7 +170,6 @@ PC_INLINE void pc_line_item(const pc_line_arguments *call, int64_t item) {
               sums[k % 2][o]);
     }
   }
-  double *out = (double *)__builtin_assume_aligned(call->to + item * PC_BRICK, 16);
   PC_VECTOR_LOOP for (int o = 0; o < PC_BRICK; o++) out[o] = sums[0][o] + sums[1][o];
 }
 
