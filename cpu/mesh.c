@@ -143,8 +143,9 @@ PC_INLINE void gather(const mesh_loop *loop, int64_t item, int dimensions) {
       }
       sums[x] = sum * weights[0][x];
     }
-    call->sums[spot->sample] =
-        ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+    call->sums[spot->sample] = ((sums[0] + sums[4]) + (sums[2] + sums[6])) +
+                               ((sums[1] + sums[5]) + (sums[3] + sums[7])) +
+                               (call->extra ? call->extra[chunk.box] : 0);
   }
 }
 

@@ -122,7 +122,7 @@ __global__ void __launch_bounds__(GatherThreads)
       }
       sum = fma(weights[2][z], plane, sum);
     }
-    call.sums[spot.sample] = sum;
+    call.sums[spot.sample] = sum + (call.extra ? call.extra[chunk.box] : 0);
   }
 }
 

@@ -33,7 +33,9 @@ def start(description: str | None, output: str) -> argparse.Namespace:
     return options
 
 
-def image(name: str, values: NDArray[Any], spacing: float = 1, origin: tuple[float, ...] = (0, 0, 0)) -> Proxy:
+def image(
+    name: str, values: NDArray[Any], spacing: float = 1, origin: tuple[float, ...] = (0, 0, 0)
+) -> Proxy:
     """A source of image data whose points hold values[z, y, x]."""
     array = numpy_to_vtk(values.ravel(), deep=True)
     array.SetName(name)

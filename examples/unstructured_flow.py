@@ -1,4 +1,4 @@
-"""Filters a flow on a graded mesh of tetrahedra at one physical width, and gives its energy flux."""
+"""Filters a flow on graded tetrahedra at one physical width, and gives its energy flux."""
 
 import pictures
 from paraview import simple
@@ -6,7 +6,9 @@ from paraview import simple
 options = pictures.start(__doc__, "unstructured_flow.png")
 
 # The demo's turbulence, on tetrahedra that crowd toward the floor.
-flow = simple.ExtractSubset(Input=simple.OpenDataFile(pictures.TURBULENCE), VOI=[0, 63, 0, 47, 0, 23])
+flow = simple.ExtractSubset(
+    Input=simple.OpenDataFile(pictures.TURBULENCE), VOI=[0, 63, 0, 47, 0, 23]
+)
 mesh = simple.Calculator(Input=simple.Tetrahedralize(Input=flow), CoordinateResults=1)
 mesh.Function = "coordsX * iHat + coordsY * (0.4 + 0.13 * coordsY) * jHat + coordsZ * kHat"
 

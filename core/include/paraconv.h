@@ -405,7 +405,7 @@ typedef struct paraconv_report {
   int32_t met_marker;
 
   /* On a mesh. */
-  int32_t without_slope; /* a valid sample had no neighbour in reach, so its gradient is NaN */
+  int32_t without_slope; /* a valid sample reached no neighbour in some direction: NaN slopes */
   int64_t bytes_sent, bytes_received;
 } paraconv_report;
 

@@ -34,6 +34,9 @@ typedef struct paraconv_mesh_options {
   int32_t repeats_are_copies;
   /* The positions lie on a sphere round the origin, with z north. A kernel's first size counts. */
   int32_t on_globe;
+  /* 3 for a volume, 2 for a surface and 1 for a line: a gradient has no more directions, and is
+   * exact along even a weak one. 0 for a cloud, where too weak a direction has a slope of 0. */
+  int32_t dimensions;
 } paraconv_mesh_options;
 
 typedef struct paraconv_mesh paraconv_mesh;

@@ -8,8 +8,8 @@
 static const double WIDEST = 1e4;
 /* An extent below this share of the largest is the rounding of a plane. */
 static const double THINNEST = 1e-6;
-/* Positions have no digits beyond. */
-static const double NARROWEST = 1e-17;
+/* Of the extent. Squares of distances must not overflow. */
+static const double NARROWEST = 1e-100;
 enum { MOST_PERIODS = 8 };
 
 static paraconv_status leave_axis_alone(pc_team *team, paraconv_mesh *mesh, int axis) {
@@ -38,7 +38,7 @@ static paraconv_status choose_metric(pc_team *team, paraconv_mesh *mesh,
     const double extent = mesh->high[a] - mesh->low[a];
     const bool periodic = key->periodic >> a & 1, thin = extent <= THINNEST * largest;
     double size = key->size[a];
-    metric->origin[a] = mesh->low[a];
+    metric->origin[a] = fmax(mesh->low[a], fmin(mesh->high[a], 0)); /* which loses no digit */
     if (mesh->on_globe) {
       size = fmin(size, WIDEST * largest);
     } else if (extent == 0 || (thin && (size == 0 || size > WIDEST * extent))) {
@@ -74,7 +74,7 @@ paraconv_status pc_bind(pc_team *team, paraconv_mesh *mesh, const pc_binding_key
   PC_SCRATCH(uint8_t, direct, mesh->places.count);
   memset(direct, 1, (size_t)mesh->places.count);
   if (key->shape == PARACONV_GAUSSIAN && !key->direct_only)
-    PC_TRY(pc_plan_bricks(team, mesh, direct));
+    PC_TRY(pc_plan_bricks(team, mesh, key->weighted, direct));
   PC_TRY(pc_plan_neighbours(team, mesh, direct));
   pc_arena_release(&team->scratch, mark);
   binding->key = *key;

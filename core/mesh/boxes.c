@@ -28,9 +28,10 @@ uint64_t pc_key_along(const pc_bricks *bricks, uint64_t key, int axis, int offse
   return to < 0 || to >= count ? PC_NO_KEY : key + (uint64_t)((to - from) * stride);
 }
 
-/* False where the bricks are too many to be numbered. */
+/* False where the bricks are too many to be numbered, or for a position to keep its digits. */
 static bool choose_lattice(const paraconv_mesh *mesh, pc_bricks *bricks) {
   const pc_metric *metric = &mesh->binding.metric;
+  const double least = NODES_IN_SIGMA * bricks->fineness;
   double keys = (double)mesh->binding.layers;
   for (int a = 0; a < 3; a++) {
     const double extent = (mesh->high[a] - mesh->low[a]) * metric->gain[a];
@@ -38,13 +39,13 @@ static bool choose_lattice(const paraconv_mesh *mesh, pc_bricks *bricks) {
       continue;
     const int axis = bricks->dimensions++;
     const double period = bricks->period[axis] = metric->period[a];
-    double nodes = fmax(NODES_IN_SIGMA, LEAST_CELLS / extent);
-    const double count = period > 0 ? ceil(period * NODES_IN_SIGMA / PC_BRICK)
-                                    : floor(extent * nodes / PC_BRICK) + 2;
+    double nodes = fmax(least, LEAST_CELLS / extent);
+    const double count =
+        period > 0 ? ceil(period * least / PC_BRICK) : floor(extent * nodes / PC_BRICK) + 2;
     if (period > 0)
       nodes = count * PC_BRICK / period;
     keys *= count;
-    if (keys > 0x1p56)
+    if (keys > 0x1p56 || count > 0x1p24)
       return false;
     bricks->axis[axis] = a, bricks->nodes_in_sigma[axis] = nodes,
     bricks->count[axis] = (int64_t)count;
@@ -58,11 +59,12 @@ typedef struct sorting {
 } sorting;
 
 /* In cells from the lattice's start. */
-PC_INLINE double cells_along(const pc_binding *binding, int64_t i, int axis) {
+PC_INLINE double cells_along(const paraconv_mesh *mesh, int64_t i, int axis) {
+  const pc_binding *binding = &mesh->binding;
   const pc_bricks *bricks = &binding->bricks;
   const int a = bricks->axis[axis];
-  const double cells = (binding->places.x[a][i] - binding->metric.origin[a]) *
-                       binding->metric.gain[a] * bricks->nodes_in_sigma[axis];
+  const double cells = (binding->places.x[a][i] - mesh->low[a]) * binding->metric.gain[a] *
+                       bricks->nodes_in_sigma[axis];
   const double period = (double)(bricks->count[axis] * PC_BRICK);
   return cells < period ? cells : cells - period;
 }
@@ -74,7 +76,7 @@ static void make_keys(void *argument, int64_t begin, int64_t end, int part) {
   for (int64_t i = begin; i < end; i++) {
     int64_t box = binding->places.layer ? binding->places.layer[i] : 0, tile = 0;
     for (int axis = binding->bricks.dimensions - 1; axis >= 0; axis--) {
-      const uint64_t tiles = (uint64_t)(int64_t)cells_along(binding, i, axis) / PC_TILE;
+      const uint64_t tiles = (uint64_t)(int64_t)cells_along(work->mesh, i, axis) / PC_TILE;
       box = box * binding->bricks.count[axis] + (int64_t)(tiles / CELLS_OF_A_TILE);
       tile = tile * CELLS_OF_A_TILE + (int64_t)(tiles % CELLS_OF_A_TILE);
     }
@@ -91,7 +93,7 @@ static void make_spots(void *argument, int64_t begin, int64_t end, int part) {
   for (int64_t k = begin; k < end; k++) {
     pc_spot spot = {.sample = (int32_t)(work->order[k].index / 2)};
     for (int axis = 0; axis < binding->bricks.dimensions; axis++) {
-      const double cells = cells_along(binding, spot.sample, axis);
+      const double cells = cells_along(work->mesh, spot.sample, axis);
       const float within = (float)(cells - (double)((int64_t)cells & -PC_TILE));
       spot.at[axis] = within < last ? within : last;
     }
@@ -131,7 +133,7 @@ static double least_dense(const paraconv_mesh *mesh) {
   double least = mesh->on_globe ? DENSE_ON_GLOBE : DENSE[bricks->dimensions];
   for (int axis = 0; axis < bricks->dimensions; axis++)
     if (bricks->period[axis] > 0)
-      least *= NODES_IN_SIGMA / bricks->nodes_in_sigma[axis];
+      least *= NODES_IN_SIGMA * bricks->fineness / bricks->nodes_in_sigma[axis];
   return fmax(least, 1);
 }
 

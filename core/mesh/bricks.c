@@ -5,7 +5,9 @@
 #include "mesh/boxes.h"
 
 /* Bricks that a sweep reads on each side. A period makes the cells smaller than they need be. */
-static int span_of(const pc_bricks *bricks, int axis) { return bricks->period[axis] > 0 ? 2 : 1; }
+static int span_of(const pc_bricks *bricks, int axis) {
+  return bricks->period[axis] > 0 ? 2 : bricks->span;
+}
 
 /* The keys from `low` to `high` bricks along the axis of those in `from`. */
 static paraconv_status dilate(pc_team *team, const pc_bricks *bricks, pc_set from, int axis,
@@ -119,7 +121,7 @@ static void describe_box(pc_bricks *bricks, const stages *sets, int64_t i) {
     box->out[corner] = pc_find(&sets->last, key);
   }
   for (int n = 0; n < PC_AROUND; n++) {
-    uint64_t key = box->dense < 0 ? PC_NO_KEY : sets->own.keys[i];
+    uint64_t key = sets->own.keys[i];
     for (int axis = 0, rest = n; axis < 3; axis++, rest /= 3)
       key = pc_key_along(bricks, key, axis, rest % 3 - 1);
     bricks->around[i][n] = key == PC_NO_KEY ? -1 : pc_find(&sets->dense, key);
@@ -172,9 +174,13 @@ static paraconv_status drop_far_boxes(pc_team *team, pc_bricks *bricks, pc_set l
   return PARACONV_OK;
 }
 
-paraconv_status pc_plan_bricks(pc_team *team, paraconv_mesh *mesh, uint8_t *direct) {
+paraconv_status pc_plan_bricks(pc_team *team, paraconv_mesh *mesh, bool weighted, uint8_t *direct) {
   pc_binding *binding = &mesh->binding;
   pc_bricks *bricks = &binding->bricks;
+  /* Weights may jump by decades. The light side then rests on the kernel's tail, which must be
+   * longer and more exact, or all of that side would be summed again. */
+  bricks->span = weighted ? 2 : 1;
+  bricks->fineness = weighted ? 4.0 / 3 : 1;
   stages sets;
   PC_TRY(pc_fill_boxes(team, mesh, &sets.own, &sets.dense));
   if (sets.dense.count == 0)

@@ -17,6 +17,7 @@ enum {
   HIGH_BOUND = 9,
   LARGEST = 12,
   LEVELS,
+  DIMENSIONS,
   GLOBE,
   PLANE,
   FACTS
@@ -54,6 +55,10 @@ static paraconv_status take_facts(const paraconv_mesh_options *options, double f
     if (low < high)
       facts[LOW_BOUND + a] = -low, facts[HIGH_BOUND + a] = high;
   }
+  if (options->dimensions < 0 || options->dimensions > 3)
+    return PC_FAIL(error, PARACONV_INVALID, "A mesh has 0 to 3 dimensions, not %d.",
+                   options->dimensions);
+  facts[DIMENSIONS] = options->dimensions;
   facts[LEVELS] = options->levels != NULL;
   facts[options->on_globe ? GLOBE : PLANE] = 1 + (options->repeats_are_copies != 0);
   return PARACONV_OK;
@@ -134,8 +139,9 @@ static paraconv_status create(pc_team *team, paraconv_context *context,
                               const paraconv_mesh_options *given, paraconv_mesh *mesh) {
   paraconv_error *error = team->error;
   paraconv_mesh_options options;
-  PC_TRY(pc_read_struct(&options, sizeof options, PC_SIZE_THROUGH(paraconv_mesh_options, on_globe),
-                        given, "mesh options", error));
+  PC_TRY(pc_read_struct(&options, sizeof options,
+                        PC_SIZE_THROUGH(paraconv_mesh_options, dimensions), given, "mesh options",
+                        error));
   if (options.count < 0 || (options.count && !options.positions))
     return PC_FAIL(error, PARACONV_INVALID, "The positions are NULL, or their count is negative.");
   if (options.count > PARACONV_MAX_MESH_SAMPLES)
@@ -153,6 +159,7 @@ static paraconv_status create(pc_team *team, paraconv_context *context,
   *mesh = (paraconv_mesh){.version = pc_new_version(mesh),
                           .rank = team->transport.rank,
                           .ranks = team->transport.ranks,
+                          .dimensions = (int32_t)fmin(facts[DIMENSIONS], options.on_globe ? 2 : 3),
                           .on_globe = options.on_globe,
                           .repeats_are_copies = options.repeats_are_copies};
   for (int a = 0; a < 3 && facts[LARGEST] >= 0; a++) {

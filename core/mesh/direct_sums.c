@@ -61,7 +61,7 @@ paraconv_status pc_direct_sums(pc_mesh_run *run, const pc_sums *sums) {
   call.pitch = targets;
   /* What lies just out of reach is taken to weigh as much as what lies within. */
   if (call.metric.shape == PARACONV_GAUSSIAN)
-    call.doubts = sums->doubts;
+    call.doubts = sums->doubts + targets;
   call.doubt = exp(-call.metric.reach * call.metric.reach / 2) / PC_DOUBT_UNIT;
   const int64_t slice = run->workspace->backend->gpu < 0 ? CPU_SLICE : GPU_SLICE;
   for (int first = 0; first < sums->count; first += PC_BATCH, call.doubts = NULL) {
@@ -76,13 +76,13 @@ paraconv_status pc_direct_sums(pc_mesh_run *run, const pc_sums *sums) {
   return pc_run_status(run);
 }
 
-static paraconv_status list_doubtful(pc_mesh_run *run, const pc_sums *sums, pc_keyed **sorted,
+static paraconv_status list_doubtful(pc_mesh_run *run, pc_finish_arguments judge, pc_keyed **sorted,
                                      int32_t *count) {
   pc_team *team = run->team;
   const int64_t targets = run->mesh->places.count;
-  int32_t *found = pc_buffer(run, PC_SPARE_SLOTS, (targets + 2) * 4);
+  int32_t *found = judge.list = pc_buffer(run, PC_SPARE_SLOTS, (targets + 2) * 4);
   PC_RUN(run, clear, 1, (double *)found);
-  PC_RUN(run, list_doubtful, targets, sums->sums, sums->doubts, sums->states, found);
+  pc_run_step(run, pc_list_doubtful_step, &judge, targets);
   PC_TRY(pc_download(run, count, found, sizeof *count));
   PC_SCRATCH(int32_t, list, *count);
   PC_NEW(&team->scratch, *sorted, *count);
@@ -155,7 +155,7 @@ static paraconv_status mend_round(pc_mesh_run *run, const pc_sums *sums, const i
     call.roots *= 2;
   PC_SCRATCH(double, coarse, all);
   PC_SCRATCH(double, fine, all);
-  PC_SCRATCH(double, results, all *(sums->count + 1)); /* the last row is of doubts, and 0 */
+  PC_SCRATCH(double, results, all *(sums->count + 2)); /* the last rows are of doubts, and 0 */
   pack_batch(run, sums, 0, samples, &call);
   call.channel_count = 1;
   PC_TRY(add_everywhere(run, &call, NULL, coarse));
@@ -167,19 +167,20 @@ static paraconv_status mend_round(pc_mesh_run *run, const pc_sums *sums, const i
     PC_TRY(add_everywhere(run, &call, fine, results + first * all));
   }
   const int32_t *rows = pc_table(run, PC_SPARE_SLOTS, list, count * 4, 0);
-  for (int c = 0; c <= sums->count; c++)
+  for (int c = 0; c < sums->count + 2; c++)
     PC_RUN(run, move, count, .to_rows = rows,
            .from = pc_table(run, PC_SPARE_SLOTS + 1, results + c * all + own, count * 8, 0),
-           .to = c < sums->count ? sums->sums + c * mesh->places.count : sums->doubts);
+           .to = c < sums->count ? sums->sums + c * mesh->places.count
+                                 : sums->doubts + (c - sums->count) * mesh->places.count);
   return pc_run_status(run);
 }
 
-paraconv_status pc_mend_sums(pc_mesh_run *run, const pc_sums *sums) {
+paraconv_status pc_mend_sums(pc_mesh_run *run, const pc_sums *sums, pc_finish_arguments judge) {
   pc_team *team = run->team;
   paraconv_mesh *mesh = run->mesh;
   pc_keyed *sorted = NULL;
   int32_t count = 0;
-  PC_TRY(list_doubtful(run, sums, &sorted, &count));
+  PC_TRY(list_doubtful(run, judge, &sorted, &count));
   run->mended += count;
   double most = count;
   PC_TRY(pc_team_greatest(team, &most, 1));

@@ -37,7 +37,7 @@ static pc_binding_key key_of(const paraconv_mesh *mesh, const paraconv_plan *pla
                         .shape = kernel->shape,
                         .periodic = mesh->on_globe ? 0 : (int32_t)plan->mesh.periodic,
                         .direct_only = plan->options.direct_only != 0,
-                        .made = 1};
+                        .weighted = plan->options.weighted != 0};
   for (int a = 0; a < 3; a++) {
     const int given = mesh->on_globe ? 0 : a;
     key.size[a] = gaussian ? kernel->sigma[given] : kernel->width[given] / 2;

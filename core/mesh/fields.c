@@ -123,18 +123,17 @@ static paraconv_status sum(pc_mesh_run *run, group *work, int slot) {
   const int64_t count = run->mesh->places.count;
   pc_sums *sums = &work->sums;
   sums->sums = pc_buffer(run, slot, count * sums->count * 8);
-  sums->doubts = pc_buffer(run, PC_DOUBTS_SLOT, count * 8);
+  sums->doubts = pc_buffer(run, PC_DOUBTS_SLOT, count * 16);
   PC_RUN(run, clear, count * sums->count, sums->sums);
-  PC_RUN(run, clear, count, sums->doubts);
+  PC_RUN(run, clear, 2 * count, sums->doubts);
   PC_TRY(pc_tell_progress(run));
   PC_TRY(pc_lattice_sums(run, sums));
   PC_TRY(pc_direct_sums(run, sums));
-  if (slot == PC_SUMS_SLOT && run->mesh->binding.metric.shape == PARACONV_GAUSSIAN)
-    PC_TRY(pc_mend_sums(run, sums));
   pc_finish_arguments *finish = &work->finish;
   finish->own = sums->from, finish->states = sums->states;
   finish->sums = sums->sums, finish->doubts = sums->doubts;
-  return PARACONV_OK;
+  const bool mends = slot == PC_SUMS_SLOT && run->mesh->binding.metric.shape == PARACONV_GAUSSIAN;
+  return mends ? pc_mend_sums(run, sums, *finish) : PARACONV_OK;
 }
 
 static pc_array from_component(pc_array array, int64_t first) {
@@ -166,10 +165,10 @@ static paraconv_status finish_group(pc_mesh_run *run, group *work, const wanted 
     PC_TRY(weigh(run, work, PC_THE_VALUES));
   }
   list_channels(work, fields->covariance.data, fields->gradient.data);
-  PC_TRY(sum(run, work, PC_SUMS_SLOT));
   finish->mean = from_component(fields->mean, first);
   finish->covariance = from_component(fields->covariance, first);
   finish->gradient = from_component(fields->gradient, 3 * first);
+  PC_TRY(sum(run, work, PC_SUMS_SLOT));
   pc_run_step(run, pc_means_step, finish, finish->mean.data ? count : 0);
   pc_run_step(run, pc_covariances_step, finish, finish->covariance.data ? count : 0);
   if (finish->gradient.data) {
@@ -213,8 +212,10 @@ static pc_finish_arguments common_part(pc_mesh_run *run, const paraconv_plan *pl
   for (int a = 0; a < 3; a++) {
     const double extent = (mesh->high[a] - mesh->low[a]) * metric->gain[a];
     finish.gain[a] = metric->gain[a];
+    finish.dimensions += extent > 0;
     finish.unit[a] = mesh->on_globe || extent == 0 ? 1 : fmin(1, extent / 4);
   }
+  finish.dimensions = (int32_t)pc_min(finish.dimensions, mesh->dimensions);
   return finish;
 }
 

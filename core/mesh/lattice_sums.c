@@ -32,13 +32,14 @@ static paraconv_status weigh_boxes(pc_mesh_run *run, const pc_chunks *chunks, co
   return PARACONV_OK;
 }
 
-/* Gives each box its quantum, and after those the doubt that its rounding brings. Every box that
- * adds to a brick has a quantum in which that brick's sums are exact. */
+/* Gives each box its quantum, and after those the doubt that rounding in it or next to it brings.
+ * Every box that adds to a brick has a quantum in which that brick's sums are exact. */
 static paraconv_status choose_quanta(pc_mesh_run *run, const pc_chunks *chunks,
                                      const double *weights, const double **chosen) {
   pc_team *team = run->team;
   const pc_bricks *bricks = &run->mesh->binding.bricks;
   PC_SCRATCH(double, masses, bricks->dense);
+  PC_SCRATCH(double, doubts, bricks->dense);
   PC_SCRATCH(double, quanta, 2 * bricks->box_count);
   PC_TRY(weigh_boxes(run, chunks, weights, masses));
   for (int64_t box = 0; box < bricks->box_count; box++) {
@@ -48,8 +49,13 @@ static paraconv_status choose_quanta(pc_mesh_run *run, const pc_chunks *chunks,
       mass += bricks->around[box][n] < 0 ? 0 : masses[bricks->around[box][n]];
     quanta[box] = ldexp(1, ilogb(mass) + 1 - QUANTA_BITS);
     if (dense >= 0 && masses[dense] > 0)
-      quanta[bricks->box_count + box] =
-          quanta[box] * sqrt(bricks->populations[dense]) * PC_ORDER / PC_DOUBT_UNIT;
+      doubts[dense] = quanta[box] * sqrt(bricks->populations[dense]) * PC_ORDER / PC_DOUBT_UNIT;
+  }
+  PC_TRY(pc_team_greatest(team, doubts, bricks->dense));
+  for (int64_t box = 0; box < bricks->box_count; box++) {
+    double *doubt = &quanta[bricks->box_count + box];
+    for (int n = 0; n < PC_AROUND; n++)
+      *doubt = bricks->around[box][n] < 0 ? *doubt : fmax(*doubt, doubts[bricks->around[box][n]]);
   }
   *chosen = pc_table(run, PC_QUANTA_SLOT, quanta, bricks->box_count * 16, 0);
   return pc_run_status(run);
@@ -123,9 +129,9 @@ paraconv_status pc_lattice_sums(pc_mesh_run *run, const pc_sums *sums) {
     for (int c = first; c < sums->count; c++)
       if (same_charges(charges, &sums->channels[c]))
         PC_RUN(run, gather, chunks, work.chunks, convolve(run, &work, &sums->channels[c]),
-               sums->sums + c * samples);
+               sums->sums + c * samples, NULL);
     if (first == 0)
-      PC_RUN(run, nearest, chunks, {work.chunks, convolve(run, &work, NULL), sums->doubts},
+      PC_RUN(run, gather, chunks, work.chunks, convolve(run, &work, NULL), sums->doubts,
              quanta + bricks->box_count);
   }
   return pc_run_status(run);

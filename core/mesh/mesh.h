@@ -43,6 +43,9 @@ typedef struct pc_bricks {
   double nodes_in_sigma[3], period[3]; /* the period in sigmas, or 0 */
   int64_t count[3];                    /* of bricks along each */
 
+  int32_t span;    /* bricks that a sweep reads on each side, at least */
+  double fineness; /* over the plain lattice's nodes in sigma */
+
   int64_t dense; /* boxes of all ranks that deposit; 0 for no lattice */
   int64_t box_count, chunk_count;
   pc_box_bricks *boxes;
@@ -59,7 +62,7 @@ typedef struct pc_bricks {
 /* What a binding depends on. It has no padding, and is compared as bytes. */
 typedef struct pc_binding_key {
   double size[3], reach;
-  int32_t shape, periodic, direct_only, made;
+  int32_t shape, periodic, direct_only, weighted;
 } pc_binding_key;
 
 typedef struct pc_binding {
@@ -79,7 +82,7 @@ typedef struct pc_binding {
 struct paraconv_mesh {
   pc_arena memory;
   uint64_t version;
-  int32_t rank, ranks;
+  int32_t rank, ranks, dimensions;
   bool on_globe, repeats_are_copies;
   pc_places places;
   int32_t levels;
@@ -126,7 +129,7 @@ paraconv_status pc_bind(pc_team *team, paraconv_mesh *mesh, const pc_binding_key
 
 /* Collective: finds the boxes that are full enough for the lattice, and clears `direct` for their
  * samples. */
-paraconv_status pc_plan_bricks(pc_team *team, paraconv_mesh *mesh, uint8_t *direct);
+paraconv_status pc_plan_bricks(pc_team *team, paraconv_mesh *mesh, bool weighted, uint8_t *direct);
 
 /* Along the lattice's axis: for the Gaussian times the offset to a power, or with a power of -1 for
  * the wider one that bounds its error. */

@@ -81,7 +81,8 @@ typedef struct pc_sums {
   const uint8_t *states;
   pc_channel channels[PC_MOST_CHANNELS]; /* the first is the weight alone */
   int32_t count;
-  double *sums, *doubts; /* a row for each channel, and one of doubts; both start at 0 */
+  double *sums;   /* a row for each channel. Like the next, they start at 0 */
+  double *doubts; /* a row for the lattice, and one for the direct sum */
 } pc_sums;
 
 /* Those over the dense boxes. They come first. */
@@ -89,7 +90,7 @@ paraconv_status pc_lattice_sums(pc_mesh_run *run, const pc_sums *sums);
 /* Adds those over the other sources. */
 paraconv_status pc_direct_sums(pc_mesh_run *run, const pc_sums *sums);
 /* Sums a Gaussian again, over all sources and further out, where a valid sample's is in doubt. */
-paraconv_status pc_mend_sums(pc_mesh_run *run, const pc_sums *sums);
+paraconv_status pc_mend_sums(pc_mesh_run *run, const pc_sums *sums, pc_finish_arguments judge);
 
 /* ---- fields.c ---- */
 

@@ -12,31 +12,17 @@ namespace paraconv {
 namespace {
 
 constexpr double Degree = M_PI / 180;
-// Two heights agree within three roundings of a float.
-constexpr double HeightTolerance = 4e-7;
-// So many of a block's cells or points vote, and so many of those points make a level.
-constexpr int64_t Voters = 1000, LeastOnLevel = 8;
+// So many cells tell which axis is vertical, and a grid repeats at most so many columns.
+constexpr int64_t Voters = 1000, MostRepeated = 4;
 
-// Whether they take at most two values, of which the second is not the first's neighbour on a
-// slope.
-bool OnLevels(std::vector<double> &heights, size_t most) {
-  std::sort(heights.begin(), heights.end());
-  const double tolerance = HeightTolerance * std::max(-heights.front(), heights.back());
-  const size_t low = std::upper_bound(heights.begin(), heights.end(), heights.front() + tolerance) -
-                     heights.begin();
-  return low == heights.size() ||
-         (most > 1 && 2 * low == heights.size() && heights.back() - heights[low] <= tolerance);
+// Across the date line the short way, unless that is all of the axis.
+double StepBetween(double longitude, double next, size_t points) {
+  return points > 2 ? std::remainder(next - longitude, 360) : next - longitude;
 }
 
-int64_t CountOnLevels(std::vector<double> heights) {
-  std::sort(heights.begin(), heights.end());
-  int64_t count = 0;
-  for (auto first = heights.begin(), end = first; first != heights.end(); first = end) {
-    end = std::upper_bound(first, heights.end(), *first + HeightTolerance * std::abs(*first));
-    if (end - first >= std::min<int64_t>(LeastOnLevel, static_cast<int64_t>(heights.size())))
-      count += end - first;
-  }
-  return count;
+// In degrees, between two places.
+double Turn(Point a, Point b) {
+  return std::abs(std::atan2(Cross(a, b)[2], a[0] * b[0] + a[1] * b[1])) / Degree;
 }
 
 // On a grid of 2^-40, so that the sum of a cell's corners does not depend on their order.
@@ -60,8 +46,8 @@ Point Direction(double longitude, double latitude) {
 
 class Surveyor {
 public:
-  Surveyor(const Shape &shape, const Geometry &grid, const Planet &planet, const Votes &votes)
-      : Block(shape), Whole(grid), Earth(planet), Vote(votes),
+  Surveyor(const Shape &shape, const Geometry &grid, const Planet &planet, bool shells)
+      : Block(shape), Whole(grid), Earth(planet), Shells(shells),
         Found(shape.Info.Counts[PARACONV_CELLS]) {}
 
   Measures Run();
@@ -70,19 +56,25 @@ private:
   std::optional<std::array<ArrayViews, 2>> Arrays(paraconv_centering centering) const;
   void PlacePoints();
   void FindVertical();
+  double MeasureZone(const Cell &cell, Point &centre, int &dimension) const;
   void MeasureCell(const Cell &cell, vtkGenericCell &whole);
   double AreaOf(const Cell &cell, vtkGenericCell &whole, int &dimension) const;
   void Close(const Cell &cell);
   void TakeGivenCentres();
   Offset IndexOf(vtkIdType point) const;
+  // From the unit sphere's sizes to the planet's.
+  double Scale(int dimension) const {
+    return (dimension > 0 ? this->Earth.Radius : 1) * (dimension > 1 ? this->Earth.Radius : 1);
+  }
 
   const Shape &Block;
   const Geometry &Whole;
   const Planet &Earth;
-  const Votes &Vote;
+  const bool Shells;
   Measures Found;
-  bool InDegrees = false; // x and y are, of a grid with straight axes
-  int Vertical = -1;      // the axis of a structured volume
+  bool InDegrees = false;     // x and y are, of a grid with straight axes
+  std::vector<double> Turned; // by then, at each of its columns
+  int Vertical = -1;          // the axis of a structured volume
 };
 
 double At(const ArrayViews &array, int64_t i) {
@@ -109,7 +101,7 @@ std::optional<std::array<ArrayViews, 2>> Surveyor::Arrays(paraconv_centering cen
 void Surveyor::PlacePoints() {
   const auto arrays = this->Arrays(PARACONV_POINTS);
   const std::vector<Point> &points = this->Block.Points;
-  const bool shells = this->Vote.Shells();
+  const bool shells = this->Shells;
   this->InDegrees = !arrays && this->Block.Info.IsStraight() &&
                     this->Block.Info.Direction == Geometry().Direction;
   this->Found.Vertices.resize(points.size());
@@ -126,9 +118,7 @@ void Surveyor::PlacePoints() {
               this->Found.Vertices[i] = arrays ? Direction(At((*arrays)[0], i), At((*arrays)[1], i))
                                         : shells ? 1 / Length(points[i]) * points[i]
                                                  : Direction(points[i][0], points[i][1]);
-              this->Found.Levels[PARACONV_POINTS][i] = shells                 ? Length(points[i])
-                                                       : this->Vote.Layered() ? points[i][2]
-                                                                              : 0;
+              this->Found.Levels[PARACONV_POINTS][i] = shells ? Length(points[i]) : points[i][2];
             }
           });
 }
@@ -139,7 +129,7 @@ Offset Surveyor::IndexOf(vtkIdType point) const {
           box.begin[2] + point / Size(box, 0) / Size(box, 1)};
 }
 
-// Levels that follow the terrain are told by their index.
+// Levels may follow the terrain, or lie closer than their heights tell, so their index counts.
 void Surveyor::FindVertical() {
   const Box &box = this->Block.Info.Held;
   const std::vector<Point> &vertices = this->Found.Vertices;
@@ -159,9 +149,11 @@ void Surveyor::FindVertical() {
     throw Failure(
         "Kilometres filter level by level, but no axis of the grid is vertical. Set Units "
         "to World.");
-  for (size_t i = 0; i < vertices.size() && !this->Vote.Layered(); i++)
+  this->Found.ByIndex = true;
+  for (size_t i = 0; i < vertices.size(); i++)
     this->Found.Levels[PARACONV_POINTS][i] =
-        static_cast<double>(this->IndexOf(static_cast<vtkIdType>(i))[this->Vertical]);
+        static_cast<double>(this->Whole.Domain.begin[this->Vertical] - 1 -
+                            this->IndexOf(static_cast<vtkIdType>(i))[this->Vertical]);
 }
 
 // Of a volume, its footprint.
@@ -184,9 +176,9 @@ double Surveyor::AreaOf(const Cell &cell, vtkGenericCell &whole, int &dimension)
     return area(cell.Ids, cell.Count, cell.Type == VTK_PIXEL);
   this->Block.Grid->GetCell(cell.Index, &whole);
   double size = 0;
-  if (whole.GetCellDimension() == 3 && (!this->Vote.Layered() || !whole.IsLinear()))
-    throw Failure("Kilometres filter level by level, but the volume's cells are not linear ones "
-                  "between levels of equal depth. Filter a slice, or set Units to World.");
+  if (whole.GetCellDimension() == 3 && !whole.IsLinear())
+    throw Failure(
+        "Kilometres filter level by level, which quadratic volumes have not. Set Units to World.");
   for (int f = 0; f < whole.GetNumberOfFaces(); f++) {
     vtkCell *face = whole.GetFace(f);
     size += area(face->GetPointIds()->GetPointer(0), face->GetNumberOfPoints(),
@@ -204,44 +196,40 @@ double Surveyor::AreaOf(const Cell &cell, vtkGenericCell &whole, int &dimension)
   return size;
 }
 
+// Between parallels and meridians.
+double Surveyor::MeasureZone(const Cell &cell, Point &centre, int &dimension) const {
+  const Point first = this->Block.Points[cell.Ids[0]];
+  const Point last = this->Block.Points[cell.Ids[cell.Count == 8 ? 6 : cell.Count / 2]];
+  const int64_t column = this->IndexOf(cell.Ids[0])[0] - this->Whole.Domain.begin[0];
+  const double step = StepBetween(first[0], last[0], this->Turned.size());
+  const double width = std::abs(step), height = std::abs(last[1] - first[1]);
+  const double latitude = (first[1] + last[1]) / 2;
+  const auto sine = [](double y) { return std::sin(std::clamp(y, -90.0, 90.0) * Degree); };
+  centre = Direction(first[0] + step / 2, latitude);
+  dimension = (width > 0) + (height > 0);
+  if (this->Turned.at(column) + width / 2 > 360) // the columns repeat
+    return 0;
+  return dimension == 2 ? width * Degree * std::abs(sine(last[1]) - sine(first[1]))
+         : dimension    ? (width * std::cos(latitude * Degree) + height) * Degree
+                        : 1;
+}
+
 void Surveyor::MeasureCell(const Cell &cell, vtkGenericCell &whole) {
-  const std::vector<double> &heights = this->Found.Levels[PARACONV_POINTS];
   Point centre{};
-  Bounds degrees;
-  double low = INFINITY, high = -INFINITY;
-  for (const vtkIdType id : cell) {
-    centre = centre + Snapped(this->Found.Vertices[id]);
-    low = std::min(low, heights[id]), high = std::max(high, heights[id]);
-    degrees.Add(this->Block.Points[id]);
-  }
   int dimension = 0;
-  double size = this->AreaOf(cell, whole, dimension);
-  if (const Point span = degrees.High - degrees.Low; this->InDegrees) {
-    const Point middle = degrees.Low + 0.5 * span;
-    const auto sine = [](double latitude) {
-      return std::sin(std::clamp(latitude, -90.0, 90.0) * Degree);
-    };
-    centre = Direction(middle[0], middle[1]);
-    dimension = (span[0] > 0) + (span[1] > 0);
-    size = dimension == 2 ? span[0] * Degree * (sine(degrees.High[1]) - sine(degrees.Low[1]))
-           : dimension    ? (span[0] * std::cos(middle[1] * Degree) + span[1]) * Degree
-                          : 1;
-    // Past a whole turn, the columns repeat.
-    const auto cells =
-        static_cast<double>(this->IndexOf(cell.Ids[0])[0] - this->Whole.Domain.begin[0]);
-    const std::vector<double> &x = this->Whole.Coordinates[0];
-    if ((x.empty() ? (cells + 0.5) * span[0] : std::abs(middle[0] - x.front())) > 360)
-      size = 0;
-  }
+  for (const vtkIdType id : cell)
+    centre = centre + Snapped(this->Found.Vertices[id]);
+  const double size = this->InDegrees ? this->MeasureZone(cell, centre, dimension)
+                                      : this->AreaOf(cell, whole, dimension);
   this->Found.Centres[cell.Index] =
       Length(centre) > 0 ? 1 / Length(centre) * centre : this->Found.Vertices[cell.Ids[0]];
   this->Found.Sizes[cell.Index] = cell.Counts ? size : 0;
   this->Found.Dimensions[cell.Index] = static_cast<int8_t>(dimension);
-  this->Found.Levels[PARACONV_CELLS][cell.Index] = (low + high) / 2;
 }
 
-// Where one more step along an axis would complete a turn, the points at its ends get a share of
-// the cell that is not there.
+// At the ends of an axis that goes round. Where one more step would complete the turn, the last
+// points get a share of the cell that is not there. Cells past the turn have no size. A curvilinear
+// grid is taken to go on by this cell's step.
 void Surveyor::Close(const Cell &cell) {
   const Box &domain = this->Whole.Domain;
   const Offset first = this->IndexOf(cell.Ids[0]);
@@ -250,21 +238,23 @@ void Surveyor::Close(const Cell &cell) {
       continue;
     const Point a = this->Found.Vertices[cell.Ids[0]];
     const Point b = this->Found.Vertices[cell.Ids[std::array{1, 3, 4}[edge++]]];
-    if (first[axis] != domain.begin[axis] && first[axis] != domain.end[axis] - 2)
+    const int64_t column = first[axis] - domain.begin[axis], columns = Size(domain, axis) - 1;
+    if (column > 0 && column < columns - MostRepeated)
       continue;
-    const double step = std::abs(std::atan2(Cross(a, b)[2], a[0] * b[0] + a[1] * b[1])) / Degree;
-    const std::vector<double> &x = this->Whole.Coordinates[0];
-    const double gap = this->InDegrees && axis == 0 && !x.empty()
-                           ? 360 - std::abs(x.back() - x.front())
-                           : 360 - step * static_cast<double>(Size(domain, axis) - 1);
-    if (!(gap > 0.01 * step && gap < 1.5 * step) || (!this->InDegrees && gap < 0.5 * step))
+    const double step = Turn(a, b);
+    const double gap = 360 - (this->InDegrees && axis == 0 ? this->Turned.back()
+                                                           : step * static_cast<double>(columns));
+    if (!this->InDegrees && (static_cast<double>(column) + 0.5) * step > 360 &&
+        gap > -(MostRepeated + 0.5) * step && std::abs(a[2] - b[2]) < 1e-6)
+      this->Found.Sizes[cell.Index] = 0;
+    if (gap <= (this->InDegrees ? 0.01 : 0.5) * step || gap >= 1.5 * step)
       continue;
-    const double part = this->InDegrees ? gap / step : 1;
+    const double share = this->Found.Sizes[cell.Index] * (this->InDegrees ? gap / step : 1) /
+                         static_cast<double>(cell.Count);
     for (const vtkIdType id : cell)
       if (const int64_t at = this->IndexOf(id)[axis];
           at == domain.begin[axis] || at == domain.end[axis] - 1)
-        this->Found.Closing.emplace_back(id, RoundedShare(this->Found.Sizes[cell.Index] * part /
-                                                          static_cast<double>(cell.Count)));
+        this->Found.Closing.emplace_back(id, share);
   }
 }
 
@@ -292,9 +282,14 @@ Measures Surveyor::Run() {
     throw Failure(
         "Kilometres do not take a hyper tree grid. Apply Hyper Tree Grid To Unstructured Grid.");
   const int64_t cells = this->Block.Info.Counts[PARACONV_CELLS];
-  this->Found.Levels[PARACONV_CELLS].resize(cells);
   this->PlacePoints();
   this->FindVertical();
+  const std::vector<double> &x = this->Whole.Coordinates[0];
+  this->Turned.resize(this->InDegrees ? Size(this->Whole.Domain, 0) : 0);
+  for (size_t i = 1; i < this->Turned.size(); i++)
+    this->Turned[i] =
+        this->Turned[i - 1] +
+        std::abs(x.empty() ? this->Whole.Spacing[0] : StepBetween(x[i - 1], x[i], x.size()));
   ForRuns(this->Block.Threads, cells, [&](int64_t begin, int64_t end) {
     const vtkNew<vtkGenericCell> whole;
     this->Block.ForCells(begin, end, [&](const Cell &cell) {
@@ -308,47 +303,19 @@ Measures Surveyor::Run() {
   for (std::vector<Point> *points : {&this->Found.Vertices, &this->Found.Centres})
     for (Point &point : *points)
       point = this->Earth.Radius * point;
+  for (size_t i = 0; i < this->Found.Sizes.size(); i++)
+    this->Found.Sizes[i] *= this->Scale(this->Found.Dimensions[i]);
+  const double scale = this->Scale(this->Found.Dimension());
+  for (auto &closing : this->Found.Closing)
+    closing.second = RoundedShare(closing.second * scale);
   return std::move(this->Found);
 }
 
 } // namespace
 
-void Votes::Add(const Votes &more) {
-  this->All += more.All, this->OnShells += more.OnShells, this->OnPlanes += more.OnPlanes;
-}
-
-// What lies in one plane of z is in degrees, however small it is.
-Votes VotesOf(const Shape &shape) {
-  Votes votes;
-  const int64_t cells = shape.Info.Counts[PARACONV_CELLS];
-  const bool canBeShells = !shape.Info.IsStraight() && shape.Extent.Low[2] < shape.Extent.High[2];
-  std::vector<double> radii, heights;
-  const auto add = [&](int64_t point) {
-    radii.push_back(Length(shape.Points[point])), heights.push_back(shape.Points[point][2]);
-  };
-  for (int64_t i = 0; i < cells; i += 1 + cells / Voters)
-    shape.ForCells(i, i + 1, [&](const Cell &cell) {
-      if (cell.IsHidden || cell.Type == VTK_VERTEX || cell.Type == VTK_POLY_VERTEX)
-        return;
-      radii.clear(), heights.clear();
-      std::for_each(cell.begin(), cell.end(), add);
-      const size_t most = cell.Count > 4 || shape.Info.IsStraight() ? 2 : 1;
-      const bool flat = OnLevels(heights, 1), shell = OnLevels(radii, most);
-      votes.Add({1, canBeShells && shell && !flat, OnLevels(heights, most)});
-    });
-  if (votes.All > 0)
-    return votes;
-  const auto points = static_cast<int64_t>(shape.Points.size());
-  for (int64_t i = 0; i < points; i += 1 + points / Voters)
-    if (!shape.HidesPoint(i))
-      add(i);
-  return {static_cast<int64_t>(radii.size()), canBeShells ? CountOnLevels(radii) : 0,
-          CountOnLevels(heights)};
-}
-
 Measures MeasureOnGlobe(const Shape &shape, const Geometry &grid, const Planet &planet,
-                        const Votes &votes) {
-  return Surveyor(shape, grid, planet, votes).Run();
+                        bool shells) {
+  return Surveyor(shape, grid, planet, shells).Run();
 }
 
 } // namespace paraconv

@@ -22,6 +22,7 @@ struct Measures {
   // On the globe: the points there, and the levels by centering.
   std::vector<Point> Vertices;
   std::array<std::vector<double>, 2> Levels;
+  bool ByIndex = false; // they are a structured volume's layers, counted down from -1
   // Shares of the cells that would close a circle of longitudes.
   std::vector<std::pair<vtkIdType, double>> Closing;
 };

@@ -1,44 +1,12 @@
 #include "mesh/Meshes.h"
 
+#include "mesh/Levels.h"
 #include "mesh/Overlap.h"
 #include "mesh/Signature.h"
 
 #include <numeric>
 
 namespace paraconv {
-
-// Of this rank's blocks, one after the other.
-struct Meshes::Samples {
-  std::vector<Point> Positions;
-  std::vector<double> Sizes, Levels;
-  std::vector<uint8_t> Hidden;
-
-  paraconv_mesh_options Options(bool onGlobe, bool areCells) const {
-    paraconv_mesh_options options{};
-    options.struct_size = sizeof options;
-    options.count = static_cast<int64_t>(this->Sizes.size());
-    options.positions = this->Positions.empty() ? nullptr : this->Positions.front().data();
-    options.sizes = this->Sizes.data();
-    options.levels = this->Levels.empty() ? nullptr : this->Levels.data();
-    options.repeats_are_copies = areCells;
-    options.on_globe = onGlobe;
-    return options;
-  }
-
-  // Hidden samples may lie anywhere or nowhere. At a visible one's place they change no bounds.
-  void PlaceHidden() {
-    const size_t shown =
-        std::find(this->Hidden.begin(), this->Hidden.end(), 0) - this->Hidden.begin();
-    for (size_t i = 0; i < this->Hidden.size(); i++) {
-      if (!this->Hidden[i])
-        continue;
-      this->Positions[i] = shown < this->Hidden.size() ? this->Positions[shown] : this->Anywhere;
-      if (!this->Levels.empty())
-        this->Levels[i] = this->Levels[shown % this->Levels.size()];
-    }
-  }
-  Point Anywhere{};
-};
 
 Meshes::Meshes(const Ranks &ranks, std::vector<Lattice> parts, const std::vector<Block> *amr,
                const Local &local, Planet planet, MeshStore &store, int threads)
@@ -97,10 +65,10 @@ void Meshes::FindGroups() {
   this->Kept.Groups = {all};
   if (this->Amr || all.size() == 1)
     return;
+  this->Measure(all);
   std::vector<MeasuredBlock> blocks;
   this->Group.Together([&] {
     this->ForOwn(all, [&](size_t part, const Member &, Form &form) {
-      form.Cells = MeasureCells(*form.Points);
       blocks.push_back({part, &*form.Points, &*form.Cells});
     });
   });
@@ -123,32 +91,43 @@ std::vector<const Block *> Meshes::BlocksOf(const Parts &parts,
 }
 
 void Meshes::Measure(const Parts &parts) {
-  this->Measured = true;
-  Votes votes;
+  if (std::exchange(this->Measured, parts) == parts)
+    return;
+  int64_t lead = 0;
   this->Group.Together([&] {
     this->ForOwn(parts, [&](size_t, const Member &, Form &form) {
       if (this->Earth.Radius > 0)
-        votes.Add(VotesOf(*form.Points));
+        lead += LeadOfShells(*form.Points);
       else if (!form.Cells)
         form.Cells = MeasureCells(*form.Points);
     });
   });
   if (this->Earth.Radius == 0)
     return;
-  for (const Votes &each : this->Group.Gather(std::exchange(votes, {})))
-    votes.Add(each);
+  const std::vector<int64_t> leads = this->Group.Gather(lead);
+  this->OnShells = std::accumulate(leads.begin(), leads.end(), int64_t{0}) > 0;
+  Strata strata;
   this->Group.Together([&] {
     this->ForOwn(parts, [&](size_t part, const Member &member, Form &form) {
       Geometry grid = this->All[part].Grid;
       grid.Domain = Moved(grid.Domain, {-member.Shift[0], -member.Shift[1], -member.Shift[2]});
-      form.Cells = MeasureOnGlobe(*form.Points, grid, this->Earth, votes);
+      form.Cells = MeasureOnGlobe(*form.Points, grid, this->Earth, this->OnShells);
+      strata.Add(StrataOf(*form.Points, *form.Cells));
+    });
+  });
+  const std::vector<Strata> all = this->Group.Gather(strata);
+  this->Group.Together([&] {
+    for (const Strata &each : all)
+      strata.Add(each);
+    this->ForOwn(parts, [&](size_t, const Member &, Form &form) {
+      NumberLevels(*form.Points, strata, *form.Cells);
     });
   });
 }
 
 // Points take their sizes from those of `cells`.
-Meshes::Samples Meshes::Collect(const Parts &parts, paraconv_centering centering, int dimension,
-                                const Samples *cells) {
+Samples Meshes::Collect(const Parts &parts, paraconv_centering centering, int dimension,
+                        const Samples *cells) {
   Samples samples;
   size_t firstCell = 0;
   const auto append = [](auto &all, const auto &more) {
@@ -177,16 +156,6 @@ Meshes::Samples Meshes::Collect(const Parts &parts, paraconv_centering centering
   return samples;
 }
 
-namespace {
-
-// What a rank knows of a mesh before it is made.
-struct Outline {
-  int Dimension = 0;
-  Bounds Extent;
-};
-
-} // namespace
-
 const Mesh &Meshes::MeshOf(const Parts &parts, paraconv_centering centering,
                            const CreateMesh &create) {
   if (const auto kept = this->Kept.Meshes.find({centering, parts});
@@ -205,23 +174,9 @@ const Mesh &Meshes::MeshOf(const Parts &parts, paraconv_centering centering,
     outline.Dimension = std::max(outline.Dimension, each.Dimension);
     outline.Extent.Add(each.Extent);
   }
-  const auto make = [&](Samples &samples, bool areCells) {
-    const Point low = outline.Extent.Low, high = outline.Extent.High;
-    samples.Anywhere = onGlobe || !(low[0] <= high[0]) ? Point{{std::max(this->Earth.Radius, 1.0)}}
-                                                       : 0.5 * (low + high);
-    samples.PlaceHidden();
-    paraconv_mesh_options options = samples.Options(onGlobe, areCells);
-    for (int axis = 0; axis < 3 && low[axis] <= high[axis]; axis++)
-      options.bounds[2 * axis] = low[axis], options.bounds[2 * axis + 1] = high[axis];
-    return decltype(Mesh::Handle)(create(options));
-  };
-
   Samples samples;
-  std::vector<uint8_t> distinct;
-  this->Group.Together([&] {
-    samples = this->Collect(parts, PARACONV_CELLS, outline.Dimension, nullptr);
-    distinct.resize(samples.Sizes.size());
-  });
+  this->Group.Together(
+      [&] { samples = this->Collect(parts, PARACONV_CELLS, outline.Dimension, nullptr); });
   const auto isNone = [](double size) { return size == 0; };
   if (outline.Dimension > 0 &&
       this->Group.All(std::all_of(samples.Sizes.begin(), samples.Sizes.end(), isNone)))
@@ -229,19 +184,21 @@ const Mesh &Meshes::MeshOf(const Parts &parts, paraconv_centering centering,
         onGlobe
             ? "No cell covers an area of the globe, as in a vertical section. Set Units to World."
             : "No cell has a size: all are degenerate, or ghosts.");
+  const Maker maker{this->Group, create, outline, this->Earth.Radius};
   // A point must not have shares of a cell's copies: columns that repeat, or pieces that overlap.
   const auto hasPieces = [&](size_t part) {
     return this->All[part].Members.size() > 1 && this->All[part].Kind() != GridKind::Unstructured;
   };
-  if (!ofCells && (onGlobe || std::any_of(parts.begin(), parts.end(), hasPieces))) {
-    paraconv_mesh_distinct(make(samples, true).get(), distinct.data(), nullptr);
-    for (size_t i = 0; i < distinct.size(); i++)
-      samples.Sizes[i] *= distinct[i];
-  }
+  if (!ofCells && outline.Dimension > 0 &&
+      (onGlobe || std::any_of(parts.begin(), parts.end(), hasPieces)))
+    maker.DropCopies(samples);
   if (!ofCells)
     this->Group.Together(
         [&] { samples = this->Collect(parts, centering, outline.Dimension, &samples); });
-  Mesh mesh{make(samples, ofCells), {}, outline.Extent};
+  if (onGlobe && outline.Dimension == 0 && !maker.HasColumns(samples))
+    samples.Levels.clear();
+  Mesh mesh{
+      maker.Make(samples, ofCells || outline.Dimension == 0), {}, outline.Extent, this->OnShells};
   if (std::count(samples.Hidden.begin(), samples.Hidden.end(), 1))
     mesh.Hidden = std::move(samples.Hidden);
   Mesh *kept = nullptr;

@@ -5,17 +5,15 @@
 #include "blocks/Halo.h"
 #include "blocks/Ranks.h"
 #include "mesh/Globe.h"
-
-#include <paraconv_mesh.h>
-
-#include <set>
+#include "mesh/Samples.h"
 
 namespace paraconv {
 
 struct Mesh {
-  std::unique_ptr<paraconv_mesh, Destroyer<paraconv_mesh_destroy>> Handle;
+  MeshHandle Handle;
   std::vector<uint8_t> Hidden; // a flag for each of this rank's samples; empty if none is set
   Bounds Extent;               // of all ranks
+  bool OnShells = false;
   bool InUse = true;
 };
 
@@ -29,9 +27,6 @@ struct MeshStore {
   std::vector<Parts> Groups;
   std::map<std::pair<paraconv_centering, Parts>, Mesh> Meshes;
 };
-
-// Makes a mesh, on the threads of some context.
-using CreateMesh = std::function<paraconv_mesh *(const paraconv_mesh_options &)>;
 
 // All but the accessors are collective.
 class Meshes {
@@ -48,7 +43,7 @@ public:
   std::vector<const Block *> BlocksOf(const Parts &parts, paraconv_centering centering) const;
 
   const Mesh &MeshOf(const Parts &parts, paraconv_centering centering, const CreateMesh &create);
-  bool HasMeasured() const { return this->Measured; }
+  bool HasMeasured() const { return !this->Measured.empty(); }
   // Frees the meshes that this update has not asked for.
   void DropUnused();
 
@@ -57,7 +52,6 @@ private:
     std::optional<Shape> Points;
     std::optional<Measures> Cells;
   };
-  struct Samples;
 
   void Sign();
   void FindGroups();
@@ -75,7 +69,8 @@ private:
   MeshStore &Kept;
   int Threads;
   std::map<const Block *, Form> Forms;
-  bool Measured = false;
+  Parts Measured; // last
+  bool OnShells = false;
 };
 
 } // namespace paraconv

@@ -17,6 +17,7 @@ struct Probe {
   uint64_t Hash;
   size_t Part;
   Point At;
+  double Level;
 
   bool operator<(const Probe &other) const {
     return std::tie(this->Part, this->Height, this->Hash) <
@@ -38,10 +39,18 @@ void KeepFirst(std::vector<Probe> &probes) {
   }
 }
 
+bool IsOnGlobe(const MeasuredBlock &block) { return !block.Cells->Vertices.empty(); }
+
+const std::vector<Point> &PointsOf(const MeasuredBlock &block) {
+  return IsOnGlobe(block) ? block.Cells->Vertices : block.Form->Points;
+}
+
 void AddProbes(const MeasuredBlock &block, std::vector<Probe> &probes) {
   std::set<Probe> own;
-  const auto offer = [&](Point at, int dimension) {
-    const Probe probe{-dimension, HashOf(&at, sizeof at), block.Part, at};
+  const auto offer = [&](Point at, int dimension, paraconv_centering centering, size_t i) {
+    const std::vector<double> &levels = block.Cells->Levels[centering];
+    const Probe probe{-dimension, HashOf(&at, sizeof at), block.Part, at,
+                      levels.empty() ? 0 : levels[i]};
     if ((own.size() < ProbesOfAPart || probe < *own.rbegin()) && own.insert(probe).second &&
         own.size() > ProbesOfAPart)
       own.erase(std::prev(own.end()));
@@ -49,11 +58,11 @@ void AddProbes(const MeasuredBlock &block, std::vector<Probe> &probes) {
   const Measures &cells = *block.Cells;
   for (size_t i = 0; i < cells.Sizes.size(); i++)
     if (cells.Sizes[i] > 0 && cells.Dimensions[i] > 0)
-      offer(cells.Centres[i], cells.Dimensions[i]);
+      offer(cells.Centres[i], cells.Dimensions[i], PARACONV_CELLS, i);
   for (size_t i = 0; i < block.Form->Points.size() && (own.empty() || own.begin()->Height == 0);
        i++)
     if (!block.Form->HidesPoint(static_cast<int64_t>(i)))
-      offer(block.Form->Points[i], 0);
+      offer(PointsOf(block)[i], 0, PARACONV_POINTS, i);
   probes.insert(probes.end(), own.begin(), own.end());
 }
 
@@ -86,8 +95,10 @@ constexpr double Margin = 1e-2;
 void FindOverlaps(const MeasuredBlock &block, const std::vector<Probe> &all,
                   std::set<Pair> &pairs) {
   const Shape &shape = *block.Form;
-  const Bounds &extent = block.Cells->Extent;
-  const double slack = 1e-6 * Length(extent.High - extent.Low);
+  Bounds extent = IsOnGlobe(block) ? Bounds() : block.Cells->Extent;
+  for (const Point vertex : block.Cells->Vertices)
+    extent.Add(vertex);
+  const double slack = (IsOnGlobe(block) ? 0.1 : 1e-6) * Length(extent.High - extent.Low);
   const int dimension = block.Cells->Dimension();
   std::vector<Probe> near;
   for (auto [probe, end] = Between(all, extent, slack); probe < end; ++probe)
@@ -109,11 +120,16 @@ void FindOverlaps(const MeasuredBlock &block, const std::vector<Probe> &all,
         return;
       Bounds bounds;
       for (const vtkIdType id : cell)
-        bounds.Add(shape.Points[id]);
-      const double margin =
-          Margin * size / std::pow(Length(bounds.High - bounds.Low), dimension - 1);
+        bounds.Add(PointsOf(block)[id]);
+      const double side = size / std::pow(Length(bounds.High - bounds.Low), dimension - 1);
+      if (IsOnGlobe(block)) // a circle that the cell holds stands for it
+        bounds = {block.Cells->Centres[cell.Index], block.Cells->Centres[cell.Index]};
+      const double margin = (IsOnGlobe(block) ? 0.45 : Margin) * side;
       for (auto [probe, last] = Between(near, bounds, margin); probe < last; ++probe)
-        if (bounds.Holds(probe->At, margin) && Contains(shape, cell, probe->At, margin))
+        if (IsOnGlobe(block)
+                ? Length(probe->At - bounds.Low) < margin &&
+                      probe->Level == block.Cells->Levels[PARACONV_CELLS][cell.Index]
+                : bounds.Holds(probe->At, margin) && Contains(shape, cell, probe->At, margin))
           note(*probe);
     });
   });
@@ -137,17 +153,17 @@ void FindCopiedClouds(const std::vector<Probe> &probes, std::set<Pair> &pairs) {
 
 std::vector<int> GroupsOfParts(const Ranks &ranks, size_t parts,
                                const std::vector<MeasuredBlock> &blocks) {
-  std::vector<Probe> probes;
+  std::vector<Probe> own;
   ranks.Together([&] {
     for (const MeasuredBlock &block : blocks)
-      AddProbes(block, probes);
-    KeepFirst(probes);
+      AddProbes(block, own);
+    KeepFirst(own);
   });
-  const auto allProbes = ranks.Gather(std::move(probes));
+  const auto allProbes = ranks.Gather(std::move(own));
   std::set<Pair> pairs;
   std::vector<Pair> found;
   ranks.Together([&] {
-    probes = {};
+    std::vector<Probe> probes;
     for (const std::vector<Probe> &each : allProbes)
       probes.insert(probes.end(), each.begin(), each.end());
     KeepFirst(probes);

@@ -157,7 +157,7 @@ Cell Shape::Read(int64_t index, Cursor &cursor) const {
     cell.IsHidden |= this->HidesPoint(point);
   }
   cell.Counts = !cell.IsHidden && !(flags & (Flags::DUPLICATECELL | this->Covered));
-  if (cell.Counts && !this->Finer.empty()) {
+  if (cell.Counts && cell.Ids && !this->Finer.empty()) {
     const Point centre = 0.5 * (this->Points[cell.Ids[0]] +
                                 this->Points[cell.Ids[std::array{0, 1, 2, 6}[this->Axes]]]);
     const double margin = 1e-3 * Length(centre - this->Points[cell.Ids[0]]);

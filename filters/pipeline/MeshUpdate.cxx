@@ -249,6 +249,9 @@ void MeshUpdate::ExecuteStep(Step &step, Engine &engine, std::function<bool(doub
                     .Array,
                 job.Found[i]);
     this->Log.AddJob(report, job.Info);
+    if (this->Spec.OnGlobe() && this->Spec.Earth.Longitude.empty())
+      this->Log.Note(mesh.OnShells ? "The points lie on shells."
+                                   : "The points' x and y are degrees.");
     this->Log.AddSurvey(SurveyOf(step.Arrays.Label(), report, call, job.Options));
     WarnOfJob(this->Spec, task, report, this->Log);
   });

@@ -78,7 +78,8 @@ void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &
         "with negative weights, such as a derivative, cannot leave samples out. Fill the holes "
         "first, with a smoothing Convolution and Missing Values set to Fill.");
   if (job.without_slope)
-    report.Warn("The kernel reaches no neighbour of some samples, so their gradient and " +
+    report.Warn("The kernel reaches no neighbour of some samples along some direction, so their "
+                "gradient and " +
                 Quoted(task.Outputs.back().Name) + " are NaN. Widen it.");
   if (job.saturated)
     report.Warn("Values of " + Quoted(task.Outputs.front().Name) +

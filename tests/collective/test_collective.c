@@ -190,6 +190,31 @@ TEST(collective, a_context_needs_a_communicator_and_good_options_on_every_rank) 
   CHECK(!made);
 }
 
+TEST(collective, a_mesh_takes_the_transport_and_the_engine) {
+  const paraconv_transport *transport = paraconv_mpi_transport(context());
+  paraconv_context *engine = paraconv_mpi_engine(context());
+  const double position[3] = {rank, 0, 0};
+  double value = rank, mean = -1;
+  const paraconv_mesh_options samples = {sizeof samples, 1, .positions = position};
+  const paraconv_kernel_options shape = {sizeof shape, PARACONV_BOX, PARACONV_WORLD, .width = {9}};
+  const paraconv_plan_options options = {sizeof options, .input_type = PARACONV_FLOAT64};
+  const paraconv_box one = {{0}, {1, 1, 1}};
+  const paraconv_view input = paraconv_dense_view(&value, PARACONV_FLOAT64, one, 1);
+  const paraconv_job job = {
+      sizeof job, one, {&input, 1}, .result = paraconv_dense_view(&mean, PARACONV_FLOAT64, one, 1)};
+  paraconv_mesh *mesh = NULL;
+  paraconv_kernel *kernel = NULL;
+  paraconv_plan *plan = NULL;
+  CHECK_OK(paraconv_mesh_create(transport, engine, &samples, &mesh, LAST_ERROR));
+  CHECK_OK(paraconv_kernel_create(&shape, &kernel, LAST_ERROR));
+  CHECK_OK(paraconv_mesh_plan_create(mesh, kernel, &options, 0, &plan, LAST_ERROR));
+  CHECK_OK(paraconv_mesh_execute(transport, engine, mesh, plan, &job, NULL, LAST_ERROR));
+  CHECK(mean == (ranks - 1) / 2.0);
+  paraconv_plan_destroy(plan);
+  paraconv_kernel_destroy(kernel);
+  paraconv_mesh_destroy(mesh);
+}
+
 /* Tests run in the order of their definition. */
 TEST(collective, ends) {
   paraconv_mpi_context_destroy(context());

@@ -1,6 +1,8 @@
 # The C suite. It knows only paraconv.h, and takes the back end as its first argument.
 
 file(GLOB reference CONFIGURE_DEPENDS reference/*.c)
+# The direct sums are most of the suite's time, and none of the product.
+set_source_files_properties(${reference} PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 add_library(core_test_support OBJECT ${reference}
   support/buffer.c support/case.c support/grid.c support/main.c support/problem.c
   support/random_kernel.c support/random_problem.c support/run.c)

@@ -103,6 +103,28 @@ TEST_CASES(accuracy, a_density_that_falls_through_many_decades, 4) {
   check_means(&c);
 }
 
+TEST_CASES(accuracy, a_step_in_the_weights, 10) {
+  cloud c = graded_cloud(12000, 2, 1, 1, number % 2 ? 0.03 : 0.05);
+  const double light = (double[]){1e-3, 1e-6, 1e-9, 1e-10, 0}[number / 2];
+  c.weights = SCRATCH(double, c.count);
+  for (int64_t i = 0; i < c.count; i++) {
+    c.weights[i] = c.positions[3 * i] < 0.3 ? 1 : light;
+    c.values[i] = c.positions[3 * i] < 0.3 ? sin(30 * c.positions[3 * i + 1]) : -1;
+  }
+  const outcome out = light > 0 ? check_means(&c) : filtered(&c);
+  CHECK(light != 1e-3 || !strstr(out.report.notes, "taken again"));
+  /* Without any weight of its own, a sample is nearly right or has no result. */
+  for (int64_t i = 0; i < c.count && light == 0; i += 20)
+    CHECK(isnan(out.arrays[0][i]) ? c.positions[3 * i] > 0.3 + 3 * c.kernel.sigma[0]
+                                  : fabs(out.arrays[0][i] - sum_plainly(&c, i, 0).mean[0]) < 2e-4);
+}
+
+TEST_CASES(accuracy, one_sample_far_from_all_others, 2) {
+  cloud c = graded_cloud(3000, 3, 1, 1, 0.1);
+  c.positions[3] = number ? 9.97e36 : -1e20;
+  check_means(&c);
+}
+
 TEST_CASES(accuracy, periodic_axes, 12) {
   const double sigmas[] = {0.004, 0.03, 0.06, 0.1, 0.2, 1.5};
   cloud c =
@@ -193,6 +215,7 @@ TEST_CASES(accuracy, stress_and_flux, 10) {
   const int dimensions = 2 + (int)(number % 2);
   cloud c = graded_cloud(6000, dimensions, 3, 3, (double[]){0.035, 0.08, 0.3, 30, 0.4}[number / 2]);
   c.plan.operation_name = "subfilter_stress";
+  c.mesh.dimensions = dimensions;
   c.kernel.shape = number >= 8 ? PARACONV_SPHERE : PARACONV_GAUSSIAN;
   c.weights = SCRATCH(double, c.count);
   for (int64_t i = 0; i < c.count; i++) {

@@ -5,6 +5,7 @@ static cloud random_cloud(int64_t number) {
   const double sigma = pow(10, random_real(-2.5, 0));
   cloud c = number % 5 == 4 ? globe_cloud(6000, 3, 2 * sigma)
                             : graded_cloud(6000, 3 - (int)(number % 5 / 2), 30, 3, sigma);
+  c.mesh.dimensions = one_in(2) ? 3 : 0;
   c.east_north = c.mesh.on_globe && one_in(2);
   c.plan.operation_name = (const char *[]){NULL, "variance", "subfilter_stress"}[number % 3];
   c.plan.missing = (paraconv_missing)random_int(0, 2);

@@ -2,6 +2,7 @@
 
 import distributed
 import meshes
+import numpy as np
 import support
 from distributed import collect, create
 from paraview import simple
@@ -53,6 +54,13 @@ class OnMeshes(distributed.TestCase):
             for cells, name in ((False, "f_filtered"), (True, "c_filtered")):
                 wanted = meshes.samples(alone.GetClientSideObject().GetOutputDataObject(0), cells)
                 self.assert_same_bits(self.gathered(proxy, cells), wanted, name)
+
+    def test_points_that_a_clouds_pieces_share_count_once(self):
+        cloud = simple.ConvertToPointCloud(simple.Wavelet())
+        found = self.gathered(create("Convolution", cloud, **world(2, PointDataArrays=["RTData"])))
+        weights = np.zeros(len(found))
+        weights[np.unique(found.positions, axis=0, return_index=True)[1]] = 1
+        meshes.assert_direct(found, "RTData", meshes.gaussian(2), weights)
 
     def test_the_blunt_fin(self):
         xyz, q = (support.data_file(f"bluntfin/bluntfin{part}.bin") for part in ("xyz", "q"))

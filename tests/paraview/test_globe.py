@@ -7,6 +7,7 @@ import support
 from meshes import assert_direct, gaussian, on_globe
 from paraview import simple
 from vtkmodules import vtkCommonDataModel as model
+from vtkmodules.util.numpy_support import numpy_to_vtk
 
 RANDOM = np.random.default_rng(14)
 EDGES = np.arange(0, 361, 4.0), np.arange(-90, 91, 3.0)
@@ -112,9 +113,73 @@ class Globe(support.TestCase):
             )
 
     def test_stations_weigh_alike_whatever_their_heights(self):
-        positions = RANDOM.random((500, 3)) * [360, 80, 3000]
+        positions = RANDOM.random((500, 3)) * [360, 80, 300]
+        positions[:, 2] = positions[:, 2].round(-1)
         found = filtered(meshes.unstructured(positions, points={"f": RANDOM.random(500)}), 900)
         assert_direct(found, "f", gaussian(900), np.ones(500), places(found))
+
+    def test_a_globe_need_not_be_a_perfect_shell(self):
+        sphere = support.output(simple.Sphere(Radius=1, ThetaResolution=60, PhiResolution=40))
+        exact = meshes.samples(sphere).positions
+        meshes.add_arrays(sphere, {"f": np.sin(9 * exact[:, 0])})
+        wanted = filtered(sphere, 500).arrays["f_filtered"]
+        relief = 1 + 0.01 * np.sin(7 * exact[:, [1]])
+        for positions, bound in ((exact.round(5), 1e-3), (6.4e6 * exact * relief, 1e-5)):
+            sphere.GetPoints().SetData(numpy_to_vtk(positions, True))
+            np.testing.assert_allclose(filtered(sphere, 500).arrays["f_filtered"], wanted, 0, bound)
+        sphere.GetPoints().SetData(numpy_to_vtk(exact, True))
+        cut = simple.Clip(support.source(sphere))
+        cut.ClipType.Origin, cut.ClipType.Normal = [0.3, 0.1, 0], [1, 1, 0.2]
+        found = filtered(cut, 500)
+        positions = found.positions / np.linalg.norm(found.positions, axis=1)[:, None]
+        kernel, targets = gaussian(500 / meshes.RADIUS), np.arange(len(found))
+        wanted = meshes.direct(positions, found.highest(), found.arrays["f"], kernel, targets)
+        # Cut cells lie a little under the shell, where their areas are smaller.
+        np.testing.assert_allclose(found.arrays["f_filtered"], wanted[:, 0], 0, 1e-3)
+
+    def test_heights_make_levels_only_where_they_part_the_samples(self):
+        degrees, field = degrees_of_centres()[:30, 15:45], noise(30, 30)
+        wanted = filtered(grids.curvilinear(degrees, {"f": field}), 900).arrays["f_filtered"]
+        hilly = degrees.copy()
+        hilly[:8, :8, 0, 2] = 900 * RANDOM.random((8, 8))
+        got = filtered(grids.curvilinear(hilly, {"f": field}), 900).arrays["f_filtered"]
+        np.testing.assert_allclose(got, wanted, 0, 1e-6)
+
+        pressures, gains = [1e5, 1e3, 0.03, 0.01, 0.001], np.arange(1.0, 6)
+        stack = grids.rectilinear(
+            [CENTRES[0][:30], CENTRES[1][15:45], pressures], {"f": field * gains}
+        )
+        for data in (stack, simple.AppendDatasets(support.source(stack))):
+            got = filtered(data, 900).arrays["f_filtered"]
+            np.testing.assert_allclose(got, np.outer(gains, wanted).ravel(), 0, 1e-3)
+
+        sheets = degrees_of_centres([5, 50])[:30, 15:45].reshape(-1, 3)
+        cloud = meshes.unstructured(sheets, points={"f": sheets[:, 2]})
+        np.testing.assert_allclose(filtered(cloud, 900).arrays["f_filtered"], sheets[:, 2])
+
+    def test_an_axis_or_tiles_may_cross_the_date_line(self):
+        x, y, field = np.arange(160, 201, 2.0), np.arange(0, 30, 2.0), noise(21, 15)
+        wanted = filtered(grids.rectilinear([x, y, [0]], {"f": field}), 400).arrays["f_filtered"]
+        wrapped = grids.rectilinear([(x + 180) % 360 - 180, y, [0]], {"f": field})
+        np.testing.assert_allclose(filtered(wrapped, 400).arrays["f_filtered"], wanted, 0, 1e-6)
+        lon, lat, _ = np.meshgrid(x, y, [0], indexing="ij")
+        tiles = model.vtkMultiBlockDataSet()
+        for i, rows in enumerate((slice(8), slice(7, None))):
+            tiles.SetBlock(
+                i, grids.image({"f": field[:, rows], "x": lon[:, rows], "y": lat[:, rows]})
+            )
+        got = filtered(tiles, 400, Longitude=["POINTS", "x"], Latitude=["POINTS", "y"]).arrays
+        np.testing.assert_allclose(np.delete(got["f_filtered"], range(147, 168)), wanted, 0, 1e-4)
+
+    def test_a_curvilinear_grid_in_floats_repeats_columns(self):
+        field = noise(90, 60)
+        results = []
+        for columns in (90, 92):
+            x = 0.1 + 4 * np.arange(columns)
+            degrees = np.stack(np.meshgrid(x, CENTRES[1], [0], indexing="ij"), -1).astype("f4")
+            grid = grids.curvilinear(degrees, {"f": field[np.arange(columns) % 90]})
+            results.append(filtered(grid, 600).arrays["f_filtered"].reshape(60, -1)[:, :90])
+        np.testing.assert_allclose(*results, 0, 1e-4)
 
     def test_east_north_vectors_pass_over_the_pole(self):
         degrees = degrees_of_centres()

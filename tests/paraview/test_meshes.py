@@ -276,6 +276,28 @@ class RealMeshes(support.TestCase):
             for name in ("Density", "Momentum"):
                 assert_direct(found, name, gaussian(sigma))
 
+    def test_the_flux_of_a_linear_flow_in_the_blunt_fins_flat_cells(self):
+        files = [support.data_file(f"bluntfin/bluntfin{part}.bin") for part in ("xyz", "q")]
+        (grid,) = meshes.leaves(
+            support.output(simple.PLOT3DReader(FileName=files[0], QFileName=files[1]))
+        )
+        slope = np.array([[1, 2, -1], [0.5, -3, 1], [2, 1, 2]])
+        meshes.add_arrays(grid, {"u": vtk_to_numpy(grid.GetPoints().GetData()) @ slope.T})
+        self.allow_warnings("reaches no neighbour")
+        points = vtk_to_numpy(grid.GetPoints().GetData()).reshape(32, 32, 40, 3)
+        longest = np.max([np.linalg.norm(np.gradient(points, axis=a), axis=3) for a in range(3)], 0)
+        for sigma in (0.5, 1):
+            settings = world(sigma, Velocity=["POINTS", "u"])
+            output = support.apply("SubfilterStress", grid, **settings)
+            stress, got = (
+                vtk_to_numpy(output.GetPointData().GetArray(name))
+                for name in ("u_stress", "u_energy_flux")
+            )
+            flux = -(stress[:, [[0, 3, 5], [3, 1, 4], [5, 4, 2]]] * slope).sum((1, 2))
+            # Only where a neighbour is out of the kernel's reach may there be no slope.
+            wanted = ~np.isnan(got) | (longest.ravel() < 5 * sigma)
+            np.testing.assert_allclose(got[wanted], flux[wanted], 0, 1e-3 * abs(flux).max())
+
     def test_all_levels_of_the_enzo_data_together(self):
         self.allow_warnings("FileSeriesReader")
         path = support.data_file("enzo/moving7_0010.hierarchy")

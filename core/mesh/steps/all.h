@@ -16,8 +16,7 @@
   VISIT(pack, 8) \
   VISIT(direct, 5000) \
   VISIT(mass, 200) \
-  VISIT(nearest, 200) \
-  VISIT(list_doubtful, 1) \
+  VISIT(list_doubtful, 10) \
   VISIT(means, 8) \
   VISIT(covariances, 50) \
   VISIT(slopes, 500)

@@ -123,27 +123,8 @@ typedef struct pc_gather_arguments {
   pc_chunks of;
   const double *nodes;
   double *sums;
+  const double *extra; /* NULL, or what each box adds */
 } pc_gather_arguments;
-
-/* Gives each sample the value of its nearest node, and its box's `extra`. */
-typedef struct pc_nearest_arguments {
-  pc_gather_arguments gather;
-  const double *extra;
-} pc_nearest_arguments;
-
-PC_INLINE void pc_nearest_item(const pc_nearest_arguments *call, int64_t item) {
-  const pc_chunks *of = &call->gather.of;
-  const pc_chunk chunk = of->chunks[item];
-  for (int32_t i = chunk.first; i < chunk.first + chunk.count; i++) {
-    const pc_spot spot = of->spots[i];
-    int at[3];
-    PC_UNROLL for (int a = 0; a < 3; a++) at[a] = a < of->dimensions ? (int)(spot.at[a] + 3.5f) : 0;
-    const int64_t node =
-        pc_node_of(of->boxes[chunk.box].out, chunk.tile, of->dimensions, at[0], at[1], at[2]);
-    call->gather.sums[spot.sample] =
-        (node < 0 ? 0 : fabs(call->gather.nodes[node])) + call->extra[chunk.box];
-  }
-}
 
 /* Convolves one line of a brick along its slowest axis, which becomes the fastest. */
 typedef struct pc_line_arguments {

@@ -12,17 +12,6 @@
 #define PC_VALID_DOUBT 6.0
 #define PC_HOLE_DOUBT 100.0
 
-typedef struct pc_list_doubtful_arguments {
-  const double *totals, *doubts;
-  const uint8_t *states;
-  int32_t *list; /* the count, and then the samples in any order */
-} pc_list_doubtful_arguments;
-
-PC_INLINE void pc_list_doubtful_item(const pc_list_doubtful_arguments *call, int64_t i) {
-  if (call->states[i] & PC_COUNTS && !(call->doubts[i] < PC_VALID_DOUBT * call->totals[i]))
-    call->list[1 + pc_take_number(call->list)] = (int32_t)i;
-}
-
 /* The channels of the sums. Channel 0 is the total weight, and stands for a sum that is 0. */
 typedef struct pc_channel_numbers {
   int8_t value[PC_MOST_VALUES], pair[PC_MOST_VALUES][PC_MOST_VALUES];
@@ -33,7 +22,7 @@ typedef struct pc_finish_arguments {
   pc_reading_of of;
   pc_carried own;
   const uint8_t *states;
-  const double *sums, *doubts;
+  const double *sums, *doubts; /* as in pc_sums */
   int64_t count;
   pc_channel_numbers numbers;
   double range[PC_MOST_VALUES][2];
@@ -47,6 +36,8 @@ typedef struct pc_finish_arguments {
   double gain[3]; /* from the world to the offsets' units */
   double unit[3]; /* a typical offset in those */
   bool on_globe;
+  int32_t dimensions; /* that the samples span at most, or 0 if that is not known */
+  int32_t *list;      /* gets the count of doubtful samples, and then those in any order */
   unsigned long long *unspanned; /* becomes 1 if a valid sample has no slope */
 } pc_finish_arguments;
 
@@ -58,8 +49,12 @@ PC_INLINE bool pc_meets_nan(const pc_finish_arguments *call, int64_t i) {
   return call->states[i] & PC_SPREADS || (call->nans && call->nans[i] > call->least_nans);
 }
 
+PC_INLINE double pc_doubt_of(const pc_finish_arguments *call, int64_t i) {
+  return call->doubts[i] + call->doubts[call->count + i];
+}
+
 PC_INLINE bool pc_has_sums(const pc_finish_arguments *call, int64_t i) {
-  return call->sums[i] >= DBL_MIN && call->doubts[i] <= PC_HOLE_DOUBT * call->sums[i];
+  return call->sums[i] >= DBL_MIN && pc_doubt_of(call, i) <= PC_HOLE_DOUBT * call->sums[i];
 }
 
 /* How much of each value a component has. */
@@ -162,10 +157,11 @@ typedef struct pc_plane_fit {
   double centre[3], spread[3], rows[3][3];
   double normals[3][3]; /* in the world, of length 1; or 0 along an axis that is spanned */
   int spanned;
+  bool doubtful; /* the lattice's error matters along a direction that the samples span */
 } pc_plane_fit;
 
 PC_INLINE pc_plane_fit pc_fit_plane(const pc_finish_arguments *call, int64_t i) {
-  pc_plane_fit fit = {{0}, {0}, {{0}}, {{0}}, 0};
+  pc_plane_fit fit = {{0}, {0}, {{0}}, {{0}}, 0, false};
   if (call->on_globe)
     pc_local_frame(&call->of.places, i, fit.rows);
   double matrix[3][3] = {{0}}, size = 0;
@@ -183,12 +179,20 @@ PC_INLINE pc_plane_fit pc_fit_plane(const pc_finish_arguments *call, int64_t i) 
             fit.rows[m / 3][a] * fit.rows[m % 3][b] * (raw - fit.centre[a] * fit.centre[b]);
   }
   pc_diagonalise(matrix, fit.rows);
-  /* The lattice gives a spread to 6e-6, and positions are often floats. */
-  const double noise = 1e-9 * size + 2e-4 * call->doubts[i] / call->sums[i];
+  /* The lattice gives a spread to 3e-6 of its doubt. A cloud's may be the rounding of floats. */
+  const double doubt = call->doubts[i] / call->sums[i],
+               noise = (call->dimensions ? 1e-12 : 1e-8) * size + 2e-4 * doubt;
   for (int k = 0; k < 3; k++) {
-    fit.spread[k] = matrix[k][k] > noise ? matrix[k][k] : INFINITY;
-    fit.spanned += matrix[k][k] > noise;
-    if (matrix[k][k] > noise)
+    int wider = 0;
+    for (int other = 0; other < 3; other++)
+      wider += matrix[other][other] > matrix[k][k] ||
+               (matrix[other][other] == matrix[k][k] && other < k);
+    const bool possible = wider < call->dimensions || call->dimensions == 0;
+    const bool spanned = possible && matrix[k][k] > noise;
+    fit.doubtful |= wider < call->dimensions && doubt > 0 && matrix[k][k] < 0.03 * doubt;
+    fit.spread[k] = spanned ? matrix[k][k] : INFINITY;
+    fit.spanned += spanned;
+    if (spanned)
       continue;
     double normal[3];
     for (int a = 0; a < 3; a++)
@@ -203,6 +207,15 @@ PC_INLINE pc_plane_fit pc_fit_plane(const pc_finish_arguments *call, int64_t i) 
       fit.normals[k][a] = normal[a] / length;
   }
   return fit;
+}
+
+typedef pc_finish_arguments pc_list_doubtful_arguments;
+
+PC_INLINE void pc_list_doubtful_item(const pc_finish_arguments *call, int64_t i) {
+  if (call->states[i] & PC_COUNTS && (!(pc_doubt_of(call, i) < PC_VALID_DOUBT * call->sums[i]) ||
+                                      (call->gradient.data && call->of.subject == PC_THE_VALUES &&
+                                       pc_fit_plane(call, i).doubtful)))
+    call->list[1 + pc_take_number(call->list)] = (int32_t)i;
 }
 
 /* In the world's axes. */
@@ -231,7 +244,8 @@ typedef pc_finish_arguments pc_slopes_arguments;
 PC_INLINE void pc_slopes_item(const pc_finish_arguments *call, int64_t i) {
   double *out = (double *)call->gradient.data + call->of.user[i] * call->gradient.stride[0];
   const pc_plane_fit fit = pc_fit_plane(call, i);
-  const bool known = pc_has_sums(call, i) && fit.spanned > 0, spoilt = pc_meets_nan(call, i);
+  const bool known = pc_has_sums(call, i) && fit.spanned > 0 && fit.spanned >= call->dimensions;
+  const bool spoilt = pc_meets_nan(call, i);
   if (!known && !spoilt && call->states[i] & PC_COUNTS)
     pc_raise_to(call->unspanned, 1);
   double slopes[PC_MOST_VALUES][3] = {{0}}, shares[PC_MOST_VALUES][PC_MOST_VALUES];
