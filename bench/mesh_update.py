@@ -27,7 +27,9 @@ def hexahedra(side: int) -> vtkUnstructuredGrid:
     first = np.arange(row**3).reshape((row,) * 3)[:-1, :-1, :-1].reshape(-1, 1)
     cells.SetData(
         numpy_to_vtkIdTypeArray(np.arange(side**3 + 1) * 8, deep=True),
-        numpy_to_vtkIdTypeArray((first + np.concatenate([floor, floor + row * row])).ravel(), deep=True),
+        numpy_to_vtkIdTypeArray(
+            (first + np.concatenate([floor, floor + row * row])).ravel(), deep=True
+        ),
     )
     grid.SetPoints(points)
     grid.SetCells(numpy_to_vtk(np.full(side**3, VTK_HEXAHEDRON, np.uint8)), cells)

@@ -44,6 +44,7 @@ MORE = {
     "wide": "Wide kernels",
     "dense": "Dense kernels",
     "moments": "Stress and variance",
+    "meshes": "Meshes and the globe",
     "cpu": "On the CPU",
 }
 
@@ -169,7 +170,8 @@ def plain_rows(rows: Iterable[Row]) -> Iterator[list[str]]:
     for row in rows:
         copies = f"{row['ms'] / row['copy_ms']:.2f}" if "copy_ms" in row else ""
         peers = "; ".join(f"{name} {ms:.4g}" for name, ms in row.get("peers", {}).items())
-        yield [row["name"], f"{row['ms']:.4g}", copies, peers]
+        first = f" (at first {row['first_ms']:.4g})" if "first_ms" in row else ""
+        yield [row["name"], f"{row['ms']:.4g}{first}", copies, peers]
 
 
 def sweep_rows(sweeps: Iterable[Row]) -> Iterator[list[str]]:
@@ -196,6 +198,9 @@ def markdown(results: Results) -> str:
             if (case := key.removeprefix("Apply: ")) != key
         )
         parts.append(table("From Apply to data information", ["Case", "Update", "Apply"], applies))
+    if "mesh_update" in results:
+        times = ([case, f"{ms:.0f}"] for case, ms in results["mesh_update"].items())
+        parts.append(table("The filter's Update on a mesh", ["Case", "ms"], times))
     if "masked" in results or "stress" in results:
         parts.append(table("Masks and subfilter stress", against, science_rows(results)))
     if "cliffs" in results:

@@ -8,14 +8,25 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from ctypes import Structure, addressof, byref, c_double, c_int32, c_int64, c_size_t, c_void_p, sizeof
+from ctypes import (
+    Structure,
+    addressof,
+    byref,
+    c_double,
+    c_int32,
+    c_int64,
+    c_size_t,
+    c_void_p,
+    sizeof,
+)
 from functools import partial
 from typing import Any
 
 import library
 import meshes
 import numpy as np
-from library import Filter, pc
+import paraconv_ctypes as pc  # which `library` puts on the path
+from library import Filter
 
 Row = dict[str, Any]
 
@@ -26,7 +37,7 @@ class MeshOptions(Structure):
         ("count", c_int64),
         *pc.members(c_void_p, "positions sizes levels"),
         ("bounds", c_double * 6),
-        *pc.members(c_int32, "repeats_are_copies on_globe"),
+        *pc.members(c_int32, "repeats_are_copies on_globe dimensions"),
     )
 
 
@@ -39,12 +50,16 @@ def elapsed_ms(work: Callable[[], object]) -> float:
 class Mesh:
     """With a random float32 field, in the memory of the module `xp`."""
 
-    def __init__(self, stack: ExitStack, xp: Any, positions: Any, sizes: Any, land: Any = None) -> None:
+    def __init__(
+        self, stack: ExitStack, xp: Any, positions: Any, sizes: Any, land: Any = None
+    ) -> None:
         self.stack, self.xp, self.masked = stack, xp, land is not None
         device = library.CPU if xp is np else library.GPU
         settings = library.ContextOptions(sizeof(library.ContextOptions), device)
         self.context = pc.create(stack, "context", byref(settings))
-        options = MeshOptions(sizeof(MeshOptions), sizes.size, positions.ctypes.data, sizes.ctypes.data)
+        options = MeshOptions(
+            sizeof(MeshOptions), sizes.size, positions.ctypes.data, sizes.ctypes.data
+        )
         options.on_globe = self.masked
         start = time.perf_counter()
         self.handle = pc.create(stack, "mesh", None, self.context, byref(options))
@@ -64,7 +79,9 @@ class Mesh:
         self.stack.callback(pc.library.paraconv_plan_destroy, plan)
         source, result = (library.view_of(a.reshape(1, 1, -1)) for a in (self.values, self.result))
         job = pc.Job(sizeof(pc.Job), source.box, pc.Field(addressof(source), 1), result=result)
-        work = partial(pc.call, "mesh_execute", None, self.context, self.handle, plan, byref(job), None)
+        work = partial(
+            pc.call, "mesh_execute", None, self.context, self.handle, plan, byref(job), None
+        )
         first = elapsed_ms(work)
         ms = statistics.median(elapsed_ms(work) for _ in range(repeats))
         meshes.check(self.positions, self.sizes, self.values, self.result, sigma, self.xp)
@@ -72,7 +89,7 @@ class Mesh:
 
 
 def gcm_filters_ms(mesh: Mesh, sigma: float) -> float:
-    """Its Gaussian, by steps of diffusion, in double. It runs once, after a warm-up of few steps."""
+    """Its Gaussian, by steps of diffusion, in double. It runs once, after a short warm-up."""
     import gcm_filters
     import xarray
 

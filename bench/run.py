@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Checks and times ParaConv, its peers and the limits of the GPU, in one run.
 
-Needs CuPy, PyTorch, NPP and Matplotlib; pvbatch for the filter's Update; and vtk, halide and
-opencv-python-headless for the CPU's peers. Writes results.json, results.md and two charts.
+Needs CuPy, PyTorch, NPP and Matplotlib; pvbatch for the filter's Update; and vtk, halide,
+opencv-python-headless and gcm-filters as peers. Writes results.json, results.md and two charts.
 """
 
 import argparse
@@ -20,20 +20,24 @@ import report
 
 HERE = Path(__file__).resolve().parent
 ON_DEVICE = ("headline", "masked", "cliffs", "crossover", "tuning")
-PARTS = ("update", *ON_DEVICE, "stress", *report.MORE, "sweeps")
+PARTS = ("update", "mesh_update", *ON_DEVICE, "stress", *report.MORE, "sweeps")
 
 
 def announce(step: str) -> None:
     print(time.strftime("%X"), step, file=sys.stderr, flush=True)
 
 
-def time_update(pvbatch: str, build: Path) -> dict[str, float]:
+def in_paraview(pvbatch: str, build: Path, script: str, *options: str) -> dict[str, float]:
     plugin = next(build.glob("lib/paraview-*/plugins/ParaConv/ParaConv.so"))
-    command = [*shlex.split(pvbatch), os.path.relpath(HERE / "update.py"), os.path.relpath(plugin)]
+    command = [*shlex.split(pvbatch), os.path.relpath(HERE / script), os.path.relpath(plugin)]
+    output = subprocess.run([*command, *options], check=True, stdout=subprocess.PIPE, text=True)
+    return json.loads(output.stdout.splitlines()[-1])
+
+
+def time_update(pvbatch: str, build: Path) -> dict[str, float]:
     found: dict[str, float] = {}
-    for extra in (["--cuda-start"], [], ["--apply"]):
-        output = subprocess.run(command + extra, check=True, stdout=subprocess.PIPE, text=True)
-        found |= json.loads(output.stdout.splitlines()[-1])
+    for options in (["--cuda-start"], [], ["--apply"]):
+        found |= in_paraview(pvbatch, build, "update.py", *options)
     return found
 
 
@@ -56,6 +60,9 @@ def measure_all(parts: list[str], pvbatch: str, build: Path) -> dict[str, Any]:
             "pinned": measure.pinned_both_ways_ms(on_device.CUBE),
             "CuPy": measure.cupy_host_to_host_ms(on_device.CUBE),
         }
+    if "mesh_update" in parts:
+        announce("the filter's Update on a mesh")
+        results["mesh_update"] = in_paraview(pvbatch, build, "mesh_update.py")
     for part in (part for part in ON_DEVICE if part in parts):
         results[part] = []
         for case in getattr(on_device, part)():
