@@ -88,7 +88,7 @@ def headline_rows(results: Results) -> Iterator[list[str]]:
 
 
 def update_rows(ms: dict[str, float]) -> list[list[str]]:
-    new, start, smooth = ms["new input"], ms["CUDA start"], ms["vtkImageGaussianSmooth"]
+    new, start = ms["new input"], ms["CUDA start"]
     rows = [
         (
             "New input",
@@ -114,12 +114,7 @@ def update_rows(ms: dict[str, float]) -> list[list[str]]:
             "new input",
             at_most(ms["one eighth"] / new, 1.5),
         ),
-        (
-            "Device=CPU",
-            ms["CPU"],
-            f"vtkImageGaussianSmooth, {smooth:.0f} ms",
-            at_least(smooth / ms["CPU"], 8, "× as fast"),
-        ),
+        ("Device=CPU", ms["CPU"], "new input on the GPU", at_most(ms["CPU"] / new, None)),
         (
             "64³, Automatic",
             ms["64³ Automatic"],

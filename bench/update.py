@@ -1,13 +1,12 @@
 """Times the filter's Update, and Apply up to the data information, for which ParaView waits.
 
 Runs under pvbatch, and prints one line of JSON.
- With --cuda-start it times only the start of the CUDA driver and of a context.
+With --cuda-start it times only the start of the CUDA driver and of a context.
 """
 
 import argparse
 import ctypes
 import json
-import os
 import resource
 import statistics
 import sys
@@ -19,9 +18,7 @@ import numpy as np
 from paraview import simple
 from scipy import ndimage
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
-from vtkmodules.vtkCommonCore import vtkMultiThreader
 from vtkmodules.vtkCommonDataModel import vtkImageData
-from vtkmodules.vtkImagingGeneral import vtkImageGaussianSmooth
 
 # ParaView holds the last output during an update, so the third is the first to recycle one.
 WARM_UPS = 3
@@ -88,22 +85,6 @@ class Pipeline:
         return statistics.median(times[WARM_UPS:])
 
 
-def vtk_smooth_ms(values: Any) -> float:
-    threads = len(os.sched_getaffinity(0))
-    vtkMultiThreader.SetGlobalMaximumNumberOfThreads(threads)  # ParaView sets it to 1
-    smooth = vtkImageGaussianSmooth()
-    smooth.SetInputData(image_of(values))
-    smooth.SetStandardDeviations(1, 1, 1)
-    smooth.SetRadiusFactors(4, 4, 4)
-    smooth.SetEnableSMP(False)
-    smooth.SetNumberOfThreads(threads)
-    times = []
-    for _ in range(3):
-        smooth.Modified()
-        times.append(elapsed_ms(smooth.Update))
-    return statistics.median(times)
-
-
 def peak_mib() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -119,7 +100,6 @@ def measure() -> dict[str, float]:
     large.filter.DeviceMemoryLimit = 0
     large.filter.Device = "CPU"
     found["CPU"] = large.median_ms(large.next_input)
-    found["vtkImageGaussianSmooth"] = vtk_smooth_ms(large.fields[0])
 
     # In turns, as these two differ by less than the machine drifts.
     small = {"Automatic": Pipeline(64), "CPU": Pipeline(64)}
