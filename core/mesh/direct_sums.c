@@ -159,12 +159,23 @@ static paraconv_status mend_round(pc_mesh_run *run, const pc_sums *sums, const i
   pack_batch(run, sums, 0, samples, &call);
   call.channel_count = 1;
   PC_TRY(add_everywhere(run, &call, NULL, coarse));
-  gains_for(coarse, all, mesh->total * pc_images(&call.metric) / 256);
+  const double terms = mesh->total * pc_images(&call.metric);
+  gains_for(coarse, all, terms / 256);
   PC_TRY(add_everywhere(run, &call, coarse, fine));
   gains_for(fine, all, 2);
+  /* A slope may rest on neighbours that weigh 1e-12 of the total, so it needs further digits. */
+  const bool slopes = sums->channels[sums->count - 1].axis[0] >= 0;
+  PC_SCRATCH(double, lost, slopes ? all *PC_BATCH : 0);
   for (int first = 0; first < sums->count; first += PC_BATCH) {
     pack_batch(run, sums, first, samples, &call);
+    call.finer = 0;
     PC_TRY(add_everywhere(run, &call, fine, results + first * all));
+    if (!slopes)
+      continue;
+    call.finer = ldexp(1, 51 - ilogb(terms));
+    PC_TRY(add_everywhere(run, &call, fine, lost));
+    for (int64_t k = 0; k < all * call.channel_count; k++)
+      results[first * all + k] += lost[k] / call.finer;
   }
   const int32_t *rows = pc_table(run, PC_SPARE_SLOTS, list, count * 4, 0);
   for (int c = 0; c < sums->count + 2; c++)

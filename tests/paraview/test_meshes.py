@@ -296,7 +296,7 @@ class RealMeshes(support.TestCase):
             flux = -(stress[:, [[0, 3, 5], [3, 1, 4], [5, 4, 2]]] * slope).sum((1, 2))
             # Only where a neighbour is out of the kernel's reach may there be no slope.
             wanted = ~np.isnan(got) | (longest.ravel() < 5 * sigma)
-            np.testing.assert_allclose(got[wanted], flux[wanted], 0, 1e-3 * abs(flux).max())
+            np.testing.assert_allclose(got[wanted], flux[wanted], 0, 1e-4 * abs(flux).max())
 
     def test_all_levels_of_the_enzo_data_together(self):
         self.allow_warnings("FileSeriesReader")

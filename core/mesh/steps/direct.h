@@ -132,6 +132,7 @@ typedef struct pc_direct_arguments {
   int32_t channel_count;
   pc_adding adding;
   const double *gains;
+  double finer; /* if not 0: in place of a rounded term, what the rounding lost, times this */
   double *sums;
   int64_t pitch;
   double *doubts, doubt; /* if not NULL, they gain `doubt` times the first channel's charges */
@@ -177,6 +178,11 @@ PC_INLINE double pc_kernel_at(const pc_lanes *lanes, int l, const double offset[
   return square <= reach * reach ? kernel : 0;
 }
 
+PC_INLINE double pc_in_quanta(double term, double finer) {
+  const double whole = rint(term);
+  return finer == 0 ? whole : rint((term - whole) * finer);
+}
+
 PC_INLINE void pc_add_leaf(const pc_direct_arguments *call, pc_lanes *lanes, int32_t leaf,
                            paraconv_shape shape, pc_adding adding, bool offsets) {
   const int32_t begin = leaf * PC_LEAF;
@@ -206,8 +212,9 @@ PC_INLINE void pc_add_leaf(const pc_direct_arguments *call, pc_lanes *lanes, int
           weight *= fma(f[0], offset[0], fma(f[1], offset[1], fma(f[2], offset[2], f[3])));
         }
         const double sum = lanes->sums[c][l], term = weight * charges.of[c];
+        const double quanta = pc_in_quanta(term * lanes->gain[l], call->finer);
         lanes->sums[c][l] = adding == PC_IN_ORDER    ? fma(weight, charges.of[c], sum)
-                            : adding == PC_IN_QUANTA ? sum + rint(term * lanes->gain[l])
+                            : adding == PC_IN_QUANTA ? sum + quanta
                             : term > sum             ? term
                                                      : sum;
       }
