@@ -32,7 +32,7 @@ cudaError_t pc_launch_dense_tiled(const pc_queue *queue, const pc_convolution *c
 bool pc_is_dense_cube(const pc_convolution *convolution);
 
 /* The most taps along an axis that pc_launch_fused_vectors takes. */
-enum { PC_VECTORS_MOST_TAPS = 9 };
+enum { PC_VECTORS_MOST_TAPS = 13 };
 
 /* The general kernel's variant. A texture of 0 means global memory. */
 typedef struct pc_variant {

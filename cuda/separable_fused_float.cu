@@ -11,6 +11,14 @@ cudaError_t pc_launch_fused_float(const pc_queue *queue, const pc_convolution *c
   using Narrow = MarchShape<float, 4, 8, 128, 2, 1, 16>;
   using Low = MarchShape<float, 4, 8, 16, 2, 1, 128>;
   const pc_convolution &job = *convolution;
+  if (has_taps(job, 11))
+    return launch_fused<MarchShape<float, 5, 8, 64, 1>, true, false,
+                        MarchShape<float, 5, 8, 48, 1>>(queue, job, flags);
+  if (has_taps(job, 13))
+    return launch_fused<MarchShape<float, 6, 8, 48, 1>, true>(queue, job, flags);
+  if (has_taps(job, 15))
+    return launch_fused<MarchShape<float, 7, 8, 48, 1>, true, false,
+                        MarchShape<float, 7, 4, 32, 1>>(queue, job, flags);
   if (most_taps(job) > Small::Taps)
     return has_taps(job, Large::Taps) ? launch_fused<Large, true>(queue, job, flags)
                                       : launch_fused<Large, false>(queue, job, flags);

@@ -111,9 +111,6 @@ paraconv_status pc_lattice_sums(pc_mesh_run *run, const pc_sums *sums) {
        pc_buffer(run, PC_NODE_SLOTS + 1, pc_max(sweeps[0].bricks, sweeps[2].bricks) * 8 << bits),
        pc_buffer(run, PC_NODE_SLOTS + 2, sweeps[1].bricks * 8 << bits)},
       {{{0}}}};
-  for (int axis = 0; axis < bricks->dimensions; axis++)
-    for (int power = -1; power <= (sums->channels[sums->count - 1].axis[0] < 0 ? 0 : 2); power++)
-      pc_lattice_taps(bricks, axis, power, work.taps[axis][1 + power]);
   const double *quanta = NULL;
   PC_TRY(choose_quanta(run, &work.chunks, sums->from.weights, &quanta));
 
@@ -124,6 +121,9 @@ paraconv_status pc_lattice_sums(pc_mesh_run *run, const pc_sums *sums) {
     PC_TRY(pc_tell_progress(run));
     PC_RUN(run, clear, bricks->deposited << bits, work.nodes[0]);
     PC_RUN(run, deposit, chunks, work.chunks, sums->from, *charges, quanta, work.nodes[0]);
+    for (int axis = 0; axis < bricks->dimensions && first == 0; axis++) /* while a GPU is busy */
+      for (int power = -1; power <= (sums->channels[sums->count - 1].axis[0] < 0 ? 0 : 2); power++)
+        pc_lattice_taps(bricks, axis, power, work.taps[axis][1 + power]);
     PC_TRY(pc_swap_rows(run, &bricks->shares, false, true, bits, work.nodes[0]));
     PC_TRY(pc_swap_rows(run, &bricks->totals, true, false, bits, work.nodes[0]));
     for (int c = first; c < sums->count; c++)

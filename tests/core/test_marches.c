@@ -40,6 +40,19 @@ TEST_CASES(marches, any_type_is_stored_with_its_residual, TYPE_COUNT * 6) {
   check_whole_and_part(p);
 }
 
+/* Each of these has a kernel of its own. */
+TEST_CASES(marches, floats_doubles_and_vectors_at_every_radius, 8 * 8) {
+  const int radius = 1 + (int)(number / 8), kind = (int)(number % 4);
+  problem *p = smoothing(radius, random_int(65, 70), random_int(65, 70), random_int(2, 6));
+  for (int axis = 0; axis < 3; axis++)
+    p->kernel.sigma[axis] = (kind == 3 && axis == 1 ? 1 : radius) / 4.0;
+  p->plan.input_type = kind == 1 ? PARACONV_FLOAT64 : PARACONV_FLOAT32;
+  p->plan.components = kind >= 2 ? 3 : 1;
+  p->residual = number % 8 >= 4;
+  random_values(p);
+  check_whole_and_part(p);
+}
+
 TEST_CASES(marches, integers_round_to_even_and_saturate, 8) {
   static const struct {
     paraconv_type type;
