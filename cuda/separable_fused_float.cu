@@ -3,7 +3,7 @@
 
 using namespace paraconv;
 
-// The shapes were chosen by timing on an H100: see docs/performance.md.
+// The shapes were chosen by timing on an H100 and an H200.
 cudaError_t pc_launch_fused_float(const pc_queue *queue, const pc_convolution *convolution,
                                   int32_t *flags) {
   using Small = MarchShape<float, 4, 8, 32, 2>;
