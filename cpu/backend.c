@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 /* A tile of this size stays in the caches from one pass to the next. */
@@ -61,8 +62,33 @@ paraconv_status pc_cpu_for_segments(pc_lane *lane, const int64_t size[3], int64_
                      run_chunk, &loop, error);
 }
 
+/* Zeroed, since the loops run over the ends of rows, and subnormal numbers there would be slow. */
+paraconv_status pc_cpu_rings(pc_lane *lane, int worker, int64_t bytes, void **memory,
+                             paraconv_error *error) {
+  pc_rings *rings = &((pc_cpu *)lane->backend)->rings[worker];
+  if (rings->bytes < bytes) {
+    free(rings->memory);
+    *rings = (pc_rings){0};
+    if (posix_memalign(&rings->memory, PC_LINE_BYTES, (size_t)bytes) != 0)
+      return PC_NO_MEMORY(error, "a thread's rows");
+    memset(rings->memory, 0, (size_t)bytes);
+    rings->bytes = bytes;
+  }
+  *memory = rings->memory;
+  return PARACONV_OK;
+}
+
+/* Frees those that are larger than `bytes`. */
+static void trim_rings(pc_cpu *cpu, int64_t bytes) {
+  for (pc_rings *rings = cpu->rings; rings < cpu->rings + cpu->workers; rings++)
+    if (rings->bytes > bytes) {
+      free(rings->memory);
+      *rings = (pc_rings){0};
+    }
+}
+
 static void destroy(pc_backend *backend) {
-  pc_cpu_trim_rings((pc_cpu *)backend, 0);
+  trim_rings((pc_cpu *)backend, 0);
   free(backend);
 }
 
@@ -80,7 +106,7 @@ static paraconv_status join(pc_backend *backend, paraconv_error *error) {
 
 static paraconv_status end(pc_backend *backend, bool wait, paraconv_error *error) {
   (void)wait;
-  pc_cpu_trim_rings((pc_cpu *)backend, PC_RING_BYTES * 2);
+  trim_rings((pc_cpu *)backend, PC_RING_BYTES * 2);
   return join(backend, error);
 }
 

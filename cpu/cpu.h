@@ -41,7 +41,7 @@ enum { PC_INSTRUCTION_SETS = 3 };
 /* Those that this processor runs, widest first. Returns how many. */
 int pc_usable_row_sums(pc_row_sums sums[PC_INSTRUCTION_SETS]);
 
-/* A thread's memory for the march. */
+/* A thread's memory for a march or a wide pass. */
 typedef struct pc_rings {
   void *memory;
   int64_t bytes;
@@ -142,8 +142,18 @@ enum { PC_MARCH_MOST_TAPS = 129 };
  * cache, half of it was a fifth slower. */
 enum { PC_RING_BYTES = 1 << 20 };
 
-/* Frees the rings that are larger than `bytes`. */
-void pc_cpu_trim_rings(pc_cpu *cpu, int64_t bytes);
+/* Gives at least that many bytes of the worker's own, which stay for its next task. */
+paraconv_status pc_cpu_rings(pc_lane *lane, int worker, int64_t bytes, void **memory,
+                             paraconv_error *error);
+
+/* The core does not foresee rows that lie pages apart. With a pitch of a power of two they all
+ * share the sets of a cache, so only a few can wait there. */
+enum { PC_ROWS_AHEAD = 4 };
+
+PC_INLINE void pc_ask_for_row(const void *row, int64_t pitch_bytes, int64_t bytes) {
+  for (int64_t i = 0; i < bytes; i += PC_LINE_BYTES)
+    __builtin_prefetch((const char *)row + PC_ROWS_AHEAD * pitch_bytes + i, 0, 2);
+}
 
 paraconv_status pc_cpu_march(pc_lane *lane, const pc_convolution *job, paraconv_error *error);
 

@@ -123,31 +123,10 @@ static void lay_out(march *plan) {
                         plan->slots[2] * plan->plane);
 }
 
-/* Zeroed, since the loops run over the ends of rows, and subnormal numbers there would be slow. */
-static paraconv_status grow(pc_rings *rings, int64_t bytes, paraconv_error *error) {
-  if (rings->bytes >= bytes)
-    return PARACONV_OK;
-  free(rings->memory);
-  *rings = (pc_rings){0};
-  if (posix_memalign(&rings->memory, PC_LINE_BYTES, (size_t)bytes) != 0)
-    return PC_NO_MEMORY(error, "a thread's rows");
-  memset(rings->memory, 0, (size_t)bytes);
-  rings->bytes = bytes;
-  return PARACONV_OK;
-}
-
-void pc_cpu_trim_rings(pc_cpu *cpu, int64_t bytes) {
-  for (pc_rings *rings = cpu->rings; rings < cpu->rings + cpu->workers; rings++)
-    if (rings->bytes > bytes) {
-      free(rings->memory);
-      *rings = (pc_rings){0};
-    }
-}
-
 static paraconv_status run_task(void *argument, int64_t task, int worker, paraconv_error *error) {
   const march *plan = argument;
-  pc_rings *rings = &((pc_cpu *)plan->lane->backend)->rings[worker];
-  PC_TRY(grow(rings, plan->bytes, error));
+  void *rings = NULL;
+  PC_TRY(pc_cpu_rings(plan->lane, worker, plan->bytes, &rings, error));
   const int64_t groups = plan->job->components / plan->width;
   const paraconv_box whole = {{0}, {plan->job->size[0], plan->job->size[1], plan->job->size[2]}};
   pc_findings found = {0};
@@ -155,7 +134,7 @@ static paraconv_status run_task(void *argument, int64_t task, int worker, paraco
        index < pc_min((task + 1) * plan->per_task, plan->total); index++) {
     const paraconv_box box = pc_box_part(&whole, plan->strip, index / groups);
     (plan->job->type == PARACONV_FLOAT32 ? run_strip_float : run_strip_double)(
-        plan, &box, (int)(index % groups), rings->memory, &found);
+        plan, &box, (int)(index % groups), rings, &found);
   }
 #ifdef __x86_64__
   _mm_sfence(); /* streamed stores are ordered by nothing else */

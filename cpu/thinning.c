@@ -32,6 +32,17 @@ static void read_row(const strip *at, const pc_sampler *in, int64_t index, float
   pc_cpu_read_float(in, segment, at->component, row);
 }
 
+static void ask_ahead(const strip *at, int64_t index) {
+  const pc_sampler *in = &at->job->in;
+  const int other = 3 - at->axis;
+  const int64_t size = pc_size_of(in->array.type);
+  const int64_t offset =
+      pc_look_up(&in->map[0], at->x).index * in->array.stride[0] +
+      pc_look_up(&in->map[other], at->third).index * in->array.stride[other] +
+      pc_look_up(&in->map[at->axis], index + PC_ROWS_AHEAD).index * in->array.stride[at->axis];
+  pc_ask_for_row((const char *)in->array.data + offset * size, 0, at->length * size);
+}
+
 PC_VECTORISED static int keep_finite(float *row, int64_t length) {
   int flags = 0;
   for (int64_t i = 0; i < length; i++) {
@@ -53,6 +64,7 @@ static int thin(const strip *at) {
     for (int phase = 0; phase < at->step; phase += BATCH) {
       const int count = (int)pc_min(BATCH, at->step - phase);
       for (int r = 0; r < count; r++) {
+        ask_ahead(at, q * at->step + phase + r);
         read_row(at, &at->job->in, q * at->step + phase + r, batch[r]);
         flags |= keep_finite(batch[r], length);
         rows[1 + r] = batch[r];
@@ -101,6 +113,7 @@ static int fill_out(const strip *at) {
       rows[k] = ring[(loaded - 1 - k) % PC_PHASE_TAPS];
     at->cpu->sums.in_float(sums, at->length, rows, at->weights + phase * PC_PHASE_TAPS,
                            PC_PHASE_TAPS, 0);
+    pc_ask_for_row(output_row(at, i), at->job->out.stride[at->axis] * 4, at->length * 4);
     store(at->job, sums, at->length, output_row(at, i));
   }
   return 0;

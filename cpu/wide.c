@@ -1,4 +1,5 @@
 /* The CPU's pass of wide taps (see kernel/wide.h), for each instruction set. */
+#include "base/status.h"
 #include "cpu.h"
 
 #include <string.h>
@@ -7,8 +8,9 @@
 #define PC_JOIN(a, b) PC_PASTE(a, b)
 
 enum {
-  BLOCKS = 16, /* of outputs that a task holds, in the first cache */
-  GROUP = 8,   /* outputs whose sums are in flight together */
+  BLOCKS = 16,       /* of outputs that a task holds */
+  PANEL_BYTES = 512, /* of a row that go together across y or z */
+  GROUP = 8,         /* outputs whose sums are in flight together */
   /* Lines of a task. Neighbours share pages, so there are as many as leave each thread some tasks.
    */
   MOST_LINES = 512,
@@ -18,6 +20,7 @@ enum {
 
 /* The convolution with its axes as a task has them: lines, taps, and the third. */
 typedef struct wide {
+  pc_lane *lane;
   const pc_convolution *job;
   int axes[3];
   const pc_taps *taps;
@@ -26,13 +29,14 @@ typedef struct wide {
   double basis[PC_RUN][PC_MOST_ORDER];
 } wide;
 
-/* One component of up to a vector of lines, over some blocks. */
+/* One component of some lines, over some blocks. */
 typedef struct strip {
   int64_t line, lines, third, block, blocks;
   int component;
 } strip;
 
-typedef void (*strip_function)(const wide *pass, const strip *at);
+typedef paraconv_status (*strip_function)(const wide *pass, const strip *at, int worker,
+                                          paraconv_error *error);
 
 /* Samples that no output of the box needs, outside 0 to `samples` - 1, repeat the nearest that one
  * does. */
@@ -124,7 +128,6 @@ static strip_function function_of(bool in_float) {
 }
 
 static paraconv_status run_task(void *argument, int64_t task, int worker, paraconv_error *error) {
-  (void)worker, (void)error;
   const wide *pass = argument;
   const int64_t each = pc_ceil_div(pass->blocks, pass->tasks[1]);
   strip at = {.line = task % pass->tasks[0] * pass->lines,
@@ -133,14 +136,15 @@ static paraconv_status run_task(void *argument, int64_t task, int worker, paraco
   at.lines = pc_min(pass->lines, pass->job->size[pass->axes[0]] - at.line);
   at.blocks = pc_min(each, pass->blocks - at.block);
   for (; at.component < pass->job->components && at.blocks > 0; at.component++)
-    function_of(pass->job->type == PARACONV_FLOAT32)(pass, &at);
+    PC_TRY(function_of(pass->job->type == PARACONV_FLOAT32)(pass, &at, worker, error));
   return PARACONV_OK;
 }
 
 paraconv_status pc_cpu_wide(pc_lane *lane, const pc_convolution *convolution,
                             paraconv_error *error) {
   const int axis = convolution->taps[0].weights ? 0 : convolution->taps[1].weights ? 1 : 2;
-  wide pass = {.job = convolution,
+  wide pass = {.lane = lane,
+               .job = convolution,
                .axes = {axis == 0, axis, axis == 2 ? 1 : 2},
                .taps = &convolution->taps[axis]};
   pass.place = pc_place_in_block(convolution->in.map[axis].start, pass.taps->count);

@@ -1,7 +1,8 @@
 /* A strip of a wide pass, included once for each type and instruction set.
  *
  * A vector's lanes are lines. Each run is read once, and added to every block of the strip that it
- * reaches. Expects NAME, REAL, LANES, MADD, TARGET and BYTES, and undefines all but the last two.
+ * reaches. Across y or z, a panel of such vectors goes in step, so that memory is visited by rows.
+ * Expects NAME, REAL, LANES, MADD, TARGET and BYTES, and undefines all but the last two.
  */
 #define OWN(name) PC_JOIN(NAME, _##name)
 #define STEP TARGET static inline __attribute__((always_inline))
@@ -11,16 +12,22 @@ typedef REAL OWN(vector) __attribute__((vector_size(BYTES)));
 typedef REAL OWN(loose) __attribute__((vector_size(BYTES), aligned(sizeof(REAL)), may_alias));
 
 typedef struct OWN(state) {
-  OWN(vector) sums[BLOCKS][PC_RUN];
+  OWN(vector) sums[BLOCKS][PC_RUN]; /* a ring of the blocks that a run reaches */
   OWN(vector)
   coefficients[BLOCKS][PC_MOST_ORDER + 1]; /* the last holds the means of earlier sums */
   OWN(vector) run[GROUP + PC_RUN + GROUP]; /* between zeros */
-  REAL basis[PC_RUN][PC_MOST_ORDER];
+  REAL (*basis)[PC_MOST_ORDER];
   const wide *pass;
   strip at;
   int64_t lines[LANES]; /* their offsets in the input; lanes past the last line repeat it */
   bool adjacent;
 } OWN(state);
+
+typedef struct OWN(panel) {
+  OWN(state) * states;
+  int64_t count;
+  bool reads_rows, writes_rows; /* as whole vectors of the work type, side by side */
+} OWN(panel);
 
 #if LANES == 2
 #define ZIP(a, b, n) __builtin_shufflevector(a, b, n, (n) + 2)
@@ -78,11 +85,6 @@ STEP void OWN(load_along_x)(const OWN(state) * state, int64_t first, int64_t cou
 STEP OWN(vector) OWN(load_across)(const OWN(state) * state, int64_t offset) {
   const pc_array *array = &state->pass->job->in.array;
   OWN(vector) value;
-  if (state->adjacent && array->type == state->pass->job->type && array->stride[0] == 1) {
-    const REAL *row = (const REAL *)array->data + state->lines[0] + offset;
-    __builtin_prefetch(row + LANES, 0, 2);
-    return *(const OWN(loose) *)row;
-  }
   if (state->adjacent)
     PC_JOIN(pc_cpu_convert_, REAL)(array, state->lines[0] + offset, LANES, (REAL *)&value);
   for (int i = 0; i < LANES && !state->adjacent; i++)
@@ -90,25 +92,52 @@ STEP OWN(vector) OWN(load_across)(const OWN(state) * state, int64_t offset) {
   return value;
 }
 
-TARGET static void OWN(read)(OWN(state) * state, const pc_image *images) {
-  const pc_sampler *in = &state->pass->job->in;
-  const int axis = state->pass->axes[1];
+STEP void OWN(read_along_x)(OWN(state) * state, const pc_image *images) {
+  const pc_axis_map *map = &state->pass->job->in.map[0];
+  const int64_t size = map->end - map->begin;
   OWN(vector) loaded[PC_RUN], *run = state->run + GROUP;
-  for (int64_t j = 0, first = 0, count = 0; j < PC_RUN; j++) {
+  int64_t jumps = 0;
+  for (int64_t j = 0; j < PC_RUN; j++)
+    jumps |= images[j].index - images[0].index - j;
+  if (!jumps)
+    OWN(load_along_x)(state, images[0].index, PC_RUN, run);
+  for (int64_t j = 0, first = 0, count = 0; j < PC_RUN && jumps; j++) {
     const int64_t index = images[j].index;
-    if (axis == 0 && (index < first || index >= first + count)) {
-      const int64_t size = in->map[0].end - in->map[0].begin;
+    if (index < first || index >= first + count) {
       count = pc_min(size, PC_RUN);
       first = pc_min(pc_max(images[PC_RUN - 1].index < index ? index - PC_RUN + 1 : index, 0),
                      size - count);
       OWN(load_along_x)(state, first, count, loaded);
     }
-    run[j] =
-        axis == 0 ? loaded[index - first] : OWN(load_across)(state, index * in->array.stride[axis]);
-    if (pc_is_flipped(images[j].marks))
-      run[j] = 2 * (REAL)in->wall - run[j];
-    else if (images[j].marks)
-      run[j] = SPREAD(PC_PADDED(0, images[j].marks, (REAL)in->wall));
+    run[j] = loaded[index - first];
+  }
+}
+
+TARGET static void OWN(read)(OWN(panel) panel, const pc_image *images) {
+  OWN(state) *states = panel.states;
+  const pc_sampler *in = &states->pass->job->in;
+  const int axis = states->pass->axes[1];
+  const int64_t stride = in->array.stride[axis];
+  if (axis == 0)
+    OWN(read_along_x)(states, images);
+  for (int j = 0; j < PC_RUN; j++) {
+    if (panel.reads_rows) {
+      const REAL *row = (const REAL *)in->array.data + states->lines[0] + images[j].index * stride;
+      const int64_t step =
+          j ? images[j].index - images[j - 1].index : images[1].index - images[0].index;
+      pc_ask_for_row(row, step * stride * (int64_t)sizeof(REAL), panel.count * BYTES);
+      for (int64_t v = 0; v < panel.count; v++)
+        states[v].run[GROUP + j] = *(const OWN(loose) *)(row + v * LANES);
+    } else if (axis > 0) {
+      for (int64_t v = 0; v < panel.count; v++)
+        states[v].run[GROUP + j] = OWN(load_across)(&states[v], images[j].index * stride);
+    }
+    for (int64_t v = 0; images[j].marks && v < panel.count; v++) {
+      OWN(vector) *sample = &states[v].run[GROUP + j];
+      *sample = pc_is_flipped(images[j].marks)
+                    ? 2 * (REAL)in->wall - *sample
+                    : SPREAD(PC_PADDED(0, images[j].marks, (REAL)in->wall));
+    }
   }
 }
 
@@ -184,8 +213,8 @@ STEP void OWN(add_fitted)(OWN(state) * state, const int order, int64_t number, i
   }
 }
 
-TARGET static void OWN(expand)(OWN(state) * state, int64_t block) {
-  OWN(vector) *kept = state->coefficients[block], *sums = state->sums[block];
+TARGET static void OWN(expand)(OWN(state) * state, int64_t block, OWN(vector) * sums) {
+  OWN(vector) *kept = state->coefficients[block];
   const OWN(vector) mean = kept[PC_MOST_ORDER] + kept[0];
   const int order = state->pass->taps->fit.order;
   for (int a = 1; a < order; a++)
@@ -200,6 +229,10 @@ TARGET static void OWN(expand)(OWN(state) * state, int64_t block) {
     sums[i] += even + odd;
     sums[PC_RUN - 1 - i] += even - odd;
   }
+  const pc_convolution *job = state->pass->job;
+  const REAL most = (REAL)pc_largest(job->type);
+  for (REAL *sum = (REAL *)sums; job->gain != 1 && sum < (REAL *)(sums + PC_RUN); sum++)
+    *sum = PC_SATURATE(2 * *sum, *sum, most);
 }
 
 STEP void OWN(store)(const pc_convolution *job, const REAL *sums, int64_t count, REAL *out) {
@@ -212,80 +245,122 @@ STEP void OWN(store)(const pc_convolution *job, const REAL *sums, int64_t count,
       out[i * stride] = job->accumulate ? out[i * stride] + sums[i] : sums[i];
 }
 
-TARGET static void OWN(write)(OWN(state) * state, int64_t block) {
-  const strip *at = &state->at;
-  const pc_convolution *job = state->pass->job;
-  const int *axes = state->pass->axes;
-  const int64_t first = (at->block + block) * PC_RUN - state->pass->place,
+TARGET static void OWN(write)(OWN(panel) panel, int64_t block, int64_t slot) {
+  const OWN(state) *states = panel.states;
+  const strip *at = &states->at;
+  const pc_convolution *job = states->pass->job;
+  const int *axes = states->pass->axes;
+  const int64_t first = (at->block + block) * PC_RUN - states->pass->place,
                 *strides = job->out.stride;
   const int64_t begin = pc_max(-first, 0), end = pc_min(job->size[axes[1]] - first, PC_RUN);
   REAL *out = (REAL *)job->out.data + at->line * strides[axes[0]] +
               (first + begin) * strides[axes[1]] + at->third * strides[axes[2]] +
               at->component * job->out.component_stride;
-  OWN(vector) *sums = state->sums[block], rows[LANES][PC_RUN / LANES];
-  const REAL most = (REAL)pc_largest(job->type);
-  for (REAL *sum = (REAL *)sums; job->gain != 1 && sum < (REAL *)(sums + PC_RUN); sum++)
-    *sum = PC_SATURATE(2 * *sum, *sum, most);
-  if (axes[1] > 0) {
-    for (int64_t i = begin; i < end; i++, out += strides[axes[1]]) {
-      __builtin_prefetch(out + LANES * strides[0], 1, 2);
-      OWN(store)(job, (const REAL *)&sums[i], at->lines, out);
-    }
+  if (axes[1] == 0) {
+    OWN(vector) rows[LANES][PC_RUN / LANES];
+    for (int64_t i = 0; i < PC_RUN / LANES; i++)
+      OWN(turn)(states->sums[slot] + i * LANES, 1, &rows[0][i], PC_RUN / LANES);
+    for (int i = 0; i < at->lines; i++, out += strides[1])
+      OWN(store)(job, (const REAL *)rows[i] + begin, end - begin, out);
     return;
   }
-  for (int64_t i = 0; i < PC_RUN / LANES; i++)
-    OWN(turn)(sums + i * LANES, 1, &rows[0][i], PC_RUN / LANES);
-  for (int i = 0; i < at->lines; i++, out += strides[1])
-    OWN(store)(job, (const REAL *)rows[i] + begin, end - begin, out);
+  const int64_t pitch = strides[axes[1]];
+  for (int64_t i = begin; i < end; i++, out += pitch) {
+    pc_ask_for_row(out, pitch * (int64_t)sizeof(REAL), panel.count * BYTES);
+    for (int64_t v = 0; v < panel.count && panel.writes_rows; v++)
+      *(OWN(loose) *)(out + v * LANES) = states[v].sums[slot][i];
+    for (int64_t v = 0; v < panel.count && !panel.writes_rows; v++)
+      OWN(store)
+      (job, (const REAL *)&states[v].sums[slot][i], states[v].at.lines,
+       out + v * LANES * strides[0]);
+  }
 }
 
-TARGET static void OWN(filter)(OWN(state) * state) {
-  const wide *pass = state->pass;
-  const pc_fit *fit = &pass->taps->fit;
-  const int64_t blocks = state->at.blocks, runs = pc_runs_of(pass->taps->count);
-  const int64_t samples = pass->job->size[pass->axes[1]] + pass->taps->count - 1;
-  for (int64_t number = 0; number < blocks + runs - 1; number++) {
-    if (number < blocks) {
-      memset(state->sums[number], 0, sizeof *state->sums);
-      memset(state->coefficients[number], 0, sizeof *state->coefficients);
-    }
-    const int64_t first = (state->at.block + number) * PC_RUN - pass->place;
-    if (first < samples) {
-      pc_image images[PC_RUN];
-      look_up_run(&pass->job->in.map[pass->axes[1]], first, samples, images);
-      OWN(read)(state, images);
-      const int64_t fitted = number - fit->first, begin = pc_max(fitted - fit->count + 1, 0),
-                    end = pc_min(fitted + 1, blocks);
-      for (int64_t block = pc_max(number - runs + 1, 0); block <= number && block < blocks; block++)
-        if (block < begin || block >= end)
-          (fit->flat ? OWN(add_flat) : OWN(add_direct))(state, (int)(number - block),
-                                                        state->sums[block]);
+/* Adds run `number` to the blocks that it reaches. The first of them is in `slot`. */
+STEP void OWN(add_run)(OWN(state) * state, int64_t number, int64_t slot) {
+  const pc_fit *fit = &state->pass->taps->fit;
+  const int64_t blocks = state->at.blocks, runs = pc_runs_of(state->pass->taps->count);
+  const int64_t fitted = number - fit->first, begin = pc_max(fitted - fit->count + 1, 0),
+                end = pc_min(fitted + 1, blocks);
+  for (int64_t block = pc_max(number - runs + 1, 0); block <= number && block < blocks; block++) {
+    if (block < begin || block >= end)
+      (fit->flat ? OWN(add_flat) : OWN(add_direct))(state, (int)(number - block),
+                                                    state->sums[slot]);
+    slot = slot + 1 < runs ? slot + 1 : 0;
+  }
 #define ADD_FITTED(count) \
   if (begin < end && fit->order == (count)) \
     OWN(add_fitted)(state, count, fitted, begin, end);
-      ADD_FITTED(1)
-      PC_JOIN(PC_EACH_ORDER_, REAL)(ADD_FITTED)
+  ADD_FITTED(1)
+  PC_JOIN(PC_EACH_ORDER_, REAL)(ADD_FITTED)
 #undef ADD_FITTED
+}
+
+TARGET static void OWN(filter)(OWN(panel) panel) {
+  const wide *pass = panel.states->pass;
+  const strip *at = &panel.states->at;
+  const int64_t runs = pc_runs_of(pass->taps->count);
+  const int64_t samples = pass->job->size[pass->axes[1]] + pass->taps->count - 1;
+  for (int64_t number = 0; number < at->blocks + runs - 1; number++) {
+    const int64_t first = (at->block + number) * PC_RUN - pass->place, done = number - runs + 1;
+    const int64_t newest = number % runs, oldest = pc_max(done, 0) % runs;
+    if (first < samples) {
+      pc_image images[PC_RUN];
+      look_up_run(&pass->job->in.map[pass->axes[1]], first, samples, images);
+      OWN(read)(panel, images);
     }
-    if (number >= runs - 1) {
-      OWN(expand)(state, number - runs + 1);
-      OWN(write)(state, number - runs + 1);
+    for (OWN(state) *state = panel.states; state < panel.states + panel.count; state++) {
+      if (number < at->blocks) {
+        PC_UNROLL for (int i = 0; i < PC_RUN; i++) state->sums[newest][i] = (OWN(vector)){0};
+        memset(state->coefficients[number], 0, (size_t)pass->taps->fit.order * BYTES);
+        state->coefficients[number][0] = state->coefficients[number][PC_MOST_ORDER] =
+            (OWN(vector)){0};
+      }
+      if (first < samples)
+        OWN(add_run)(state, number, oldest);
+      if (done >= 0)
+        OWN(expand)(state, done, state->sums[oldest]);
     }
+    if (done >= 0)
+      OWN(write)(panel, done, oldest);
   }
 }
 
-TARGET static void NAME(const wide *pass, const strip *at) {
-  OWN(state) state;
-  state.pass = pass;
-  memset(state.run, 0, sizeof state.run);
+TARGET static paraconv_status NAME(const wide *pass, const strip *at, int worker,
+                                   paraconv_error *error) {
+  const pc_convolution *job = pass->job;
+  const bool across = pass->axes[1] > 0;
+  const int64_t most = pc_min(across ? PANEL_BYTES / BYTES : 1, pc_ceil_div(at->lines, LANES));
+  void *memory = NULL;
+  PC_TRY(pc_cpu_rings(pass->lane, worker, most * (int64_t)sizeof(OWN(state)), &memory, error));
+  OWN(state) *states = memory;
+  REAL basis[PC_RUN][PC_MOST_ORDER];
   for (int j = PC_RUN / 2; j < PC_RUN; j++)
     for (int a = 0; a < pass->taps->fit.order; a++)
-      state.basis[j][a] = (REAL)pass->basis[j][a];
-  for (state.at = *at; state.at.line < at->line + at->lines; state.at.line += LANES) {
-    state.at.lines = pc_min(LANES, at->line + at->lines - state.at.line);
-    state.adjacent = look_up_lines(pass, &state.at, LANES, state.lines);
-    OWN(filter)(&state);
+      basis[j][a] = (REAL)pass->basis[j][a];
+  for (OWN(state) *state = states; state < states + most; state++) {
+    state->pass = pass, state->basis = basis, state->at = *at;
+    memset(state->run, 0, sizeof state->run);
   }
+  for (int64_t line = at->line, end = line + at->lines; line < end;) {
+    OWN(panel)
+    panel = {states, 0, across && job->in.array.type == job->type && job->in.array.stride[0] == 1,
+             job->out.stride[0] == 1 && !job->accumulate};
+    for (; panel.count < most && line < end; panel.count++, line += LANES) {
+      OWN(state) *state = &states[panel.count];
+      state->at.line = line, state->at.lines = pc_min(LANES, end - line);
+      state->adjacent = look_up_lines(pass, &state->at, LANES, state->lines);
+      const bool follows =
+          state->adjacent &&
+          state->lines[0] == states->lines[0] + panel.count * LANES * job->in.array.stride[0];
+      if (!follows && panel.count > 0 && states->adjacent) /* it would slow the others */
+        break;
+      panel.reads_rows &= follows;
+      panel.writes_rows &= state->at.lines == LANES;
+    }
+    OWN(filter)(panel);
+  }
+  return PARACONV_OK;
 }
 
 #undef OWN
