@@ -1,4 +1,4 @@
-/* The GPU's methods. docs/performance.md has the measurements behind the thresholds. */
+/* The GPU's methods. bench/run.py times both sides of the thresholds. */
 #include "lower.h"
 
 #include "engine/lowering.h"
