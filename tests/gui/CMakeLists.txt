@@ -14,6 +14,7 @@ function(paraconv_add_display_test name)
   set_tests_properties(${name} PROPERTIES
     LABELS "paraview;display"
     TIMEOUT 300
+    COST 100 # they go one after the other, so they start first
     RESOURCE_LOCK xvfb # two starts at once can choose the same display number
     FAIL_REGULAR_EXPRESSION "ERR\\|;critical:")
   if(NOT PARACONV_XVFB_RUN OR ARGV1 MATCHES "-NOTFOUND$")

@@ -40,7 +40,7 @@ class OnMeshes(distributed.TestCase):
                 found = self.gathered(
                     create("SubfilterStress", upstream, **settings), ghosts=ghosts
                 )
-                self.assertGreater(len(found), len(wanted))
+                self.assertEqual(len(found) > len(wanted), RANKS > 1)
                 for name in ("V_filtered", "V_stress", "V_energy_flux"):
                     self.assert_same_bits(found, wanted, name)
             meshes.assert_direct(found, "V", meshes.gaussian(sigma))
@@ -90,8 +90,8 @@ class OnMeshes(distributed.TestCase):
     def test_one_ranks_bad_point_fails_all(self):
         script = """import probe
 self.GetOutputDataObject(0).DeepCopy(self.GetInputDataObject(0, 0))
-if probe.RANK == 1:
+if probe.RANK == probe.RANKS - 1:
     self.GetOutputDataObject(0).GetPoints().SetPoint(0, float("nan"), 0, 0)"""
         spoilt = simple.ProgrammableFilter(Input=simple.Sphere(ThetaResolution=32), Script=script)
-        with self.assert_one_error("rank 1: Point 0.*NaN"):
+        with self.assert_one_error(f"rank {RANKS - 1}: " * (RANKS > 1) + "Point 0.*NaN"):
             collect(create("Convolution", spoilt, **world(0.1, PointDataArrays=["Normals"])))

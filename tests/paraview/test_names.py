@@ -7,7 +7,7 @@ from paraview import simple
 ENUMERATIONS = {  # each value's number is its place in the list
     "Kernel": ["Gaussian", "Box", "Laplacian of Gaussian", "Sphere", "Low Pass", "Custom"],
     "GaussianSize": ["Sigma", "Width"],
-    "Units": ["Samples", "World"],
+    "Units": ["Samples", "World", "Kilometres"],
     **reference.boundaries(reference.BOUNDARIES),
     "MissingValues": ["Propagate", "Ignore", "Fill"],
     "OutputType": ["Automatic", "Same as Input", "Float", "Double"],
@@ -15,9 +15,12 @@ ENUMERATIONS = {  # each value's number is its place in the list
 }
 DEVICE = {"Device": "Automatic", "DeviceMemoryLimit": 0, "GPUsPerHost": -1, "GPURanksPerHost": -1}
 DEVICE |= {"DirectOnly": 0, "SpreadOverRanks": 0}
+GLOBE = {"PlanetRadius": 6371, "Longitude": ["POINTS", "None"], "Latitude": ["POINTS", "None"]}
 CONVOLUTION = {
     **reference.DEFAULTS,
     **DEVICE,
+    **GLOBE,
+    "EastNorthVectors": 0,
     "PointDataArrays": ["RTData"],
     "CellDataArrays": [],
     "WeightArray": ["POINTS", "None"],
@@ -28,6 +31,7 @@ CONVOLUTION = {
     "OutputType": "Automatic",
 }
 BUILT_IN_KERNEL = {"Kernel", "Sigma", "Width", "GaussianSize", "Truncate", "Units"}
+BUILT_IN_KERNEL |= {*GLOBE, "EastNorthVectors"}
 DERIVATIVE = {"DerivativeOrder", "ScaleNormalize"}
 
 
@@ -77,7 +81,7 @@ class Names(support.TestCase):
 
     def test_subfilter_stress(self):
         proxy = simple.SubfilterStress(Input=simple.Gradient(Input=wavelet()))
-        defaults = without(reference.DEFAULTS, DERIVATIVE) | DEVICE
+        defaults = without(reference.DEFAULTS, DERIVATIVE) | DEVICE | GLOBE
         defaults |= {"VelocityMode": "Vector", "Density": ["POINTS", "None"]}
         velocity = ["Velocity", "VelocityX", "VelocityY", "VelocityZ"]
         self.check(proxy, defaults, [*velocity, "KernelWeights"])
