@@ -5,9 +5,10 @@
 
 #include <string.h>
 
-/* A ring and a batch of rows stay in the first cache. Whole vectors let a row be summed in place.
+/* Shorter strips wait more for memory, and longer ones leave the cache. Whole vectors let a row be
+ * summed in place.
  */
-enum { STRIP = 256, BATCH = 16, VECTORS = 64 };
+enum { STRIP = 512, BATCH = 16, VECTORS = 64 };
 
 /* Thin samples of one march: many times the ring, which each march has to fill first. */
 enum { MARCH = 256 };

@@ -74,7 +74,7 @@ STEP void OWN(load_along_x)(const OWN(state) * state, int64_t first, int64_t cou
       continue;
     }
     const REAL *row = (const REAL *)array->data + offset;
-    memcpy(rows[i], row, sizeof rows[i]);
+    PC_UNROLL for (int k = 0; k < PC_RUN / LANES; k++) rows[i][k] = ((const OWN(loose) *)row)[k];
     for (size_t ahead = 0; ahead < sizeof rows[i]; ahead += 64) /* the same run of the next lines */
       __builtin_prefetch((const char *)(row + LANES * array->stride[1]) + ahead, 0, 2);
   }
@@ -237,12 +237,13 @@ TARGET static void OWN(expand)(OWN(state) * state, int64_t block, OWN(vector) * 
 
 STEP void OWN(store)(const pc_convolution *job, const REAL *sums, int64_t count, REAL *out) {
   const int64_t stride = job->out.stride[0];
-  if (stride == 1 && !job->accumulate && count % LANES == 0)
-    for (int64_t i = 0; i < count; i += LANES)
+  const bool plain = stride == 1 && !job->accumulate;
+  PC_UNROLL for (int i = 0; i < PC_RUN; i += LANES) {
+    if (plain && i + LANES <= count)
       *(OWN(loose) *)(out + i) = *(const OWN(loose) *)(sums + i);
-  else
-    for (int64_t i = 0; i < count; i++)
-      out[i * stride] = job->accumulate ? out[i * stride] + sums[i] : sums[i];
+  }
+  for (int64_t i = plain && count > 0 ? count / LANES * LANES : 0; i < count; i++)
+    out[i * stride] = job->accumulate ? out[i * stride] + sums[i] : sums[i];
 }
 
 TARGET static void OWN(write)(OWN(panel) panel, int64_t block, int64_t slot) {
@@ -271,8 +272,7 @@ TARGET static void OWN(write)(OWN(panel) panel, int64_t block, int64_t slot) {
       *(OWN(loose) *)(out + v * LANES) = states[v].sums[slot][i];
     for (int64_t v = 0; v < panel.count && !panel.writes_rows; v++)
       OWN(store)
-      (job, (const REAL *)&states[v].sums[slot][i], states[v].at.lines,
-       out + v * LANES * strides[0]);
+    (job, (const REAL *)&states[v].sums[slot][i], states[v].at.lines, out + v * LANES * strides[0]);
   }
 }
 
