@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(ParaConv VERSION 0.1.0 LANGUAGES C
-        DESCRIPTION "Convolution of fields on structured grids, on the GPU and the CPU")
+        DESCRIPTION "Convolution of fields on grids and meshes, on the GPU and the CPU")
 
 option(PARACONV_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(PARACONV_PLUGIN "Build the ParaView plugin where ParaView is found" ON)
