@@ -35,12 +35,11 @@ static void read_row(const strip *at, const pc_sampler *in, int64_t index, float
 
 static void ask_ahead(const strip *at, int64_t index) {
   const pc_sampler *in = &at->job->in;
-  const int other = 3 - at->axis;
   const int64_t size = pc_size_of(in->array.type);
+  const int64_t ahead = index + PC_ROWS_AHEAD;
   const int64_t offset =
-      pc_look_up(&in->map[0], at->x).index * in->array.stride[0] +
-      pc_look_up(&in->map[other], at->third).index * in->array.stride[other] +
-      pc_look_up(&in->map[at->axis], index + PC_ROWS_AHEAD).index * in->array.stride[at->axis];
+      pc_locate(in, at->x, at->axis == 1 ? ahead : at->third, at->axis == 1 ? at->third : ahead)
+          .index;
   pc_ask_for_row((const char *)in->array.data + offset * size, 0, at->length * size);
 }
 

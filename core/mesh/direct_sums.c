@@ -164,7 +164,7 @@ static paraconv_status mend_round(pc_mesh_run *run, const pc_sums *sums, const i
   PC_TRY(add_everywhere(run, &call, coarse, fine));
   gains_for(fine, all, 2);
   /* A slope may rest on neighbours that weigh 1e-12 of the total, so it needs further digits. */
-  const bool slopes = sums->channels[sums->count - 1].axis[0] >= 0;
+  const bool slopes = pc_has_offsets(sums);
   PC_SCRATCH(double, lost, slopes ? all *PC_BATCH : 0);
   for (int first = 0; first < sums->count; first += PC_BATCH) {
     pack_batch(run, sums, first, samples, &call);

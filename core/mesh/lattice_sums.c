@@ -122,7 +122,7 @@ paraconv_status pc_lattice_sums(pc_mesh_run *run, const pc_sums *sums) {
     PC_RUN(run, clear, bricks->deposited << bits, work.nodes[0]);
     PC_RUN(run, deposit, chunks, work.chunks, sums->from, *charges, quanta, work.nodes[0]);
     for (int axis = 0; axis < bricks->dimensions && first == 0; axis++) /* while a GPU is busy */
-      for (int power = -1; power <= (sums->channels[sums->count - 1].axis[0] < 0 ? 0 : 2); power++)
+      for (int power = -1; power <= (pc_has_offsets(sums) ? 2 : 0); power++)
         pc_lattice_taps(bricks, axis, power, work.taps[axis][1 + power]);
     PC_TRY(pc_swap_rows(run, &bricks->shares, false, true, bits, work.nodes[0]));
     PC_TRY(pc_swap_rows(run, &bricks->totals, true, false, bits, work.nodes[0]));

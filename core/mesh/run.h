@@ -85,6 +85,11 @@ typedef struct pc_sums {
   double *doubts; /* a row for the lattice, and one for the direct sum */
 } pc_sums;
 
+/* The channels with offsets, which slopes need, come last. */
+static inline bool pc_has_offsets(const pc_sums *sums) {
+  return sums->channels[sums->count - 1].axis[0] >= 0;
+}
+
 /* Those over the dense boxes. They come first. */
 paraconv_status pc_lattice_sums(pc_mesh_run *run, const pc_sums *sums);
 /* Adds those over the other sources. */
