@@ -13,7 +13,7 @@ cudaError_t pc_launch_fused_masked(const pc_queue *queue, const pc_convolution *
   const pc_convolution &job = *convolution;
   const int most = most_taps(job);
   const auto launcher = has_taps(job, 9)    ? launch_storing<Masked<4, 4, 64, 32>, true>
-                        : has_taps(job, 11) ? launch_storing<Masked<5, 4, 32, 48>, true>
+                        : has_taps(job, 11) ? launch_storing<Masked<5, 4, 64, 32>, true>
                         : has_taps(job, 15) ? launch_storing<Masked<7, 4, 32, 32>, true>
                         : has_taps(job, 17) ? launch_fused<Masked<8, 4, 32, 32>, true>
                         : most <= 5         ? launch_storing<Masked<2, 8, 64, 32, 2>, false>
