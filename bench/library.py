@@ -7,6 +7,7 @@ from ctypes import (
     addressof,
     byref,
     c_char,
+    c_char_p,
     c_double,
     c_int32,
     c_int64,
@@ -23,7 +24,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "examples" / "c_api"))
 import paraconv_ctypes as pc
 
-GAUSSIAN, BOX, LOG, CUSTOM = 0, 1, 2, 5
+GAUSSIAN, BOX, LOG, CUSTOM, CUTOFF = 0, 1, 2, 5, 6
 BOUNDARIES = {
     "Reflect": 0,
     "Mirror": 1,
@@ -49,6 +50,29 @@ class ContextOptions(Structure):
         ("memory_limit", c_int64),
         ("placement", c_int32 * 4),
     )
+
+
+class NamedPlanOptions(Structure):
+    _fields_ = (("options", pc.PlanOptions), ("operation_name", c_char_p))
+
+
+class Output(Structure):
+    _fields_ = (("name", c_char_p), ("view", pc.View))
+
+
+class NamedJob(Structure):
+    _fields_ = (
+        ("job", pc.Job),
+        ("inputs", c_void_p),
+        ("input_count", c_int64),
+        ("outputs", c_void_p),
+        ("output_count", c_int64),
+        *pc.members(c_void_p, "ranges tallies"),
+    )
+
+
+class KernelOptions(pc.KernelOptions):
+    _fields_ = (("width_is_fwhm", c_int32),)
 
 
 class PlanInfo(Structure):
@@ -90,8 +114,8 @@ def view_of(array: Any) -> pc.View:
 
 
 def make_kernel(stack: ExitStack, spec: Filter) -> c_void_p:
-    options = pc.KernelOptions(
-        sizeof(pc.KernelOptions),
+    options = KernelOptions(
+        sizeof(KernelOptions),
         spec.shape,
         spec.world,
         sigma=spec.size,

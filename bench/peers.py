@@ -104,3 +104,27 @@ def subfilter_stress(velocity: Any, sigma: float) -> dict[str, Any]:
         "energy": ((stress[0] + stress[1] + stress[2]) / 2).astype("float32"),
         "flux": cp.asarray(flux).astype("float32"),
     }
+
+
+def sweep(on_host: Any, widths: Any) -> Any:
+    """The means of ParaConv's sweep on a periodic box, in double like its sums."""
+    velocity, rows = cp.asarray(on_host), []
+    u = [velocity[..., i].astype("float64") for i in range(3)]
+    pairs = [(i, j) for i in range(3) for j in range(i, 3)]
+    products = [u[i] * u[j] for i, j in pairs]
+
+    def slope(field: Any, axis: int) -> Any:
+        return (cp.roll(field, -1, 2 - axis) - cp.roll(field, 1, 2 - axis)) / 2
+
+    for width in widths:
+        smooth = partial(ndimage.gaussian_filter, sigma=width / 12**0.5, mode="wrap")
+        mean, flux, energy = [smooth(component) for component in u], cp.zeros_like(u[0]), 0
+        for (i, j), product in zip(pairs, products, strict=True):
+            stress = smooth(product) - mean[i] * mean[j]
+            flux -= stress * (
+                slope(mean[i], i) if i == j else slope(mean[i], j) + slope(mean[j], i)
+            )
+            energy += stress.mean() / 2 if i == j else 0
+        resolved = sum((component**2).mean() for component in mean) / 2
+        rows.append([float(x) for x in (resolved, energy, flux.mean(), (flux < 0).mean())])
+    return rows

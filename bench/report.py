@@ -44,6 +44,7 @@ MORE = {
     "wide": "Wide kernels",
     "dense": "Dense kernels",
     "moments": "Stress and variance",
+    "scales": "The cutoff and the sweep",
     "meshes": "Meshes and the globe",
     "cpu": "On the CPU",
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from ctypes import Structure, addressof, byref, c_char_p, c_int64, c_void_p, sizeof
+from ctypes import addressof, byref, sizeof
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,28 +11,11 @@ import library
 import measure
 import numpy as np
 import paraconv_ctypes as pc  # which `library` puts on the path
+from library import NamedJob, NamedPlanOptions, Output
 
 CUBE, PLANE = (384, 384, 384), (1, 8192, 8192)
 PAIRS = ((0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2))
 FILL = 2
-
-
-class NamedPlanOptions(Structure):
-    _fields_ = (("options", pc.PlanOptions), ("operation_name", c_char_p))
-
-
-class Output(Structure):
-    _fields_ = (("name", c_char_p), ("view", pc.View))
-
-
-class NamedJob(Structure):
-    _fields_ = (
-        ("job", pc.Job),
-        ("inputs", c_void_p),
-        ("input_count", c_int64),
-        ("outputs", c_void_p),
-        ("output_count", c_int64),
-    )
 
 
 @dataclass(frozen=True)

@@ -162,6 +162,24 @@ def time_apply(case: str, proxy: Any, device: str, repeats: int = 5) -> dict[str
     }
 
 
+def time_sweep(size: int, device: str) -> dict[str, float]:
+    """From a new input on the host to the table."""
+    source = known_source(
+        {"u": np.random.default_rng(2).random((size,) * 3 + (3,), dtype=np.float32)}
+    )
+    box = {f"Boundary{axis}": "Periodic" for axis in "XYZ"}
+    sweep = simple.ScaleSweep(
+        Input=source, Widths=np.geomspace(2, 64, 16).tolist(), Device=device, **box
+    )
+    times = []
+    for _ in range(4):
+        source.GetClientSideObject().GetOutputDataObject(0).Modified()
+        sweep.GetClientSideObject().Modified()
+        times.append(elapsed_ms(sweep.GetClientSideObject().Update))
+    simple.Delete(sweep)
+    return {f"Sweep: {size}³, 16 widths": statistics.median(times[1:])}
+
+
 def measure_apply(device: str, size: int) -> dict[str, float]:
     random = np.random.default_rng(1)
     field = random.random((size,) * 3, dtype=np.float32)
@@ -190,6 +208,7 @@ def measure_apply(device: str, size: int) -> dict[str, float]:
     proxies["SQ Kernel Convolution"] = simple.SQKernelConvolution(Input=source, Arrays=["f"])
     large = known_source({"f": random.random((2 * size,) * 3, dtype=np.float32)})
     found = time_apply(f"{2 * size}³ scalar", simple.Convolution(Input=large), device)
+    found |= time_sweep(2 * size, device)
     for case, proxy in proxies.items():
         found |= time_apply(f"{size}³ {case}", proxy, device)
     return found

@@ -209,6 +209,8 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_HOST,
                                        .convolve = pc_cpu_convolve,
                                        .scale = pc_cpu_scale,
                                        .moments = pc_cpu_moments,
+                                       .reduce = pc_cpu_reduce,
+                                       .transform = pc_cpu_transform,
                                        .mesh = pc_cpu_mesh,
                                        .take_findings = take_findings};
 

@@ -163,6 +163,7 @@ paraconv_status pc_cpu_scan(pc_lane *lane, const paraconv_view *view, const pc_m
 paraconv_status pc_cpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
 paraconv_status pc_cpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
                              const void *factors, paraconv_error *error);
+paraconv_status pc_cpu_reduce(pc_lane *lane, const pc_reduction *call, paraconv_error *error);
 paraconv_status pc_cpu_mesh(pc_lane *lane, const struct pc_mesh_call *call, paraconv_error *error);
 paraconv_status pc_cpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error);
 paraconv_status pc_cpu_convolve(pc_lane *lane, const pc_convolution *convolution,
@@ -177,6 +178,8 @@ const char *pc_cpu_why_no_fft(pc_backend *backend, paraconv_type type);
 paraconv_status pc_cpu_prepare_fft(pc_lane *lane, const pc_convolution *convolution,
                                    paraconv_error *error);
 paraconv_status pc_cpu_fft(pc_lane *lane, const pc_convolution *convolution, paraconv_error *error);
+paraconv_status pc_cpu_transform(pc_lane *lane, const pc_line_transform *call,
+                                 paraconv_error *error);
 paraconv_status pc_cpu_mend(pc_lane *lane, const pc_mending *call, paraconv_error *error);
 
 #endif

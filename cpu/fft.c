@@ -141,6 +141,31 @@ paraconv_status pc_cpu_fft(pc_lane *lane, const pc_convolution *convolution,
   return run_sweeps(lane, convolution, false, error);
 }
 
+static int64_t lines_in_slab(const pc_line_transform *call) {
+  return pc_round_up(pc_ceil_div(SLAB_BYTES, call->pitch * paraconv_type_size(call->type)),
+                     SLAB_MULTIPLE);
+}
+
+static paraconv_status transform_slab(void *argument, int64_t index, int worker,
+                                      paraconv_error *error) {
+  (void)worker;
+  const pc_line_transform *call = argument;
+  const int64_t first = index * lines_in_slab(call), bytes = paraconv_type_size(call->type);
+  return pc_transform_lines(call->type, (char *)call->reals + first * call->pitch * bytes,
+                            (char *)call->spectrum + first * (call->length / 2 + 1) * 2 * bytes,
+                            call->length, call->pitch,
+                            pc_min(lines_in_slab(call), call->count - first), call->inverse)
+             ? PARACONV_OK
+             : PC_NO_MEMORY(error, "the FFT's tables");
+}
+
+paraconv_status pc_cpu_transform(pc_lane *lane, const pc_line_transform *call,
+                                 paraconv_error *error) {
+  return pc_pool_run(lane->backend->pool, lane->worker,
+                     pc_ceil_div(call->count, lines_in_slab(call)), transform_slab, (void *)call,
+                     error);
+}
+
 #else
 
 const char *pc_cpu_why_no_fft(pc_backend *backend, paraconv_type type) {
@@ -157,6 +182,11 @@ paraconv_status pc_cpu_fft(pc_lane *lane, const pc_convolution *convolution,
 paraconv_status pc_cpu_prepare_fft(pc_lane *lane, const pc_convolution *convolution,
                                    paraconv_error *error) {
   return pc_cpu_fft(lane, convolution, error);
+}
+
+paraconv_status pc_cpu_transform(pc_lane *lane, const pc_line_transform *call,
+                                 paraconv_error *error) {
+  return PC_FAIL(error, PARACONV_INVALID, "%s", pc_cpu_why_no_fft(lane->backend, call->type));
 }
 
 #endif

@@ -67,14 +67,15 @@ static void read_gradient(const pc_map_call *call, const pc_sampler *from, pc_se
   double centre[PC_ROW], there[PC_ROW];
   read_stored(from, at, offset, centre);
   for (int axis = 0; axis < 3; axis++) {
-    const pc_differences *along = &call->differences[axis];
+    const pc_axis_rows *along = &call->differences[axis];
     fill(rows[axis], at.length, 0);
     for (int64_t first = 0, length = 0; first < at.length; first += length) {
       const int64_t index = axis == 0 ? at.x + first : axis == 1 ? at.y : at.z;
       const double *row = pc_difference_row(along, index);
       length = axis > 0 ? at.length
-               : along->uniform && along->start + index > 0
-                   ? pc_max(1, pc_min(at.length - first, along->size - 1 - along->start - index))
+               : along->uniform && along->start + index >= along->rim
+                   ? pc_max(1, pc_min(at.length - first,
+                                      along->size - along->rim - along->start - index))
                    : 1;
       for (int k = 0; k < (int)row[1]; k++) {
         const int step = (int)row[0] + k;

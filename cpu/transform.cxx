@@ -15,12 +15,12 @@ namespace {
 using Shape = ducc0::fmav_info::shape_t;
 
 template <class T>
-void transform_planes(T *data, size_t width, size_t height, size_t count, bool inverse) {
-  const size_t modes = width / 2 + 1;
-  const ducc0::vfmav<std::complex<T>> spectrum(reinterpret_cast<std::complex<T> *>(data),
-                                               {count, height, modes});
+void transform_planes(T *data, void *spectra, size_t width, ptrdiff_t pitch, size_t height,
+                      size_t count, bool inverse) {
+  const ducc0::vfmav<std::complex<T>> spectrum(static_cast<std::complex<T> *>(spectra),
+                                               {count, height, width / 2 + 1});
   const ducc0::vfmav<T> reals(data, {count, height, width},
-                              {2 * spectrum.stride(0), 2 * spectrum.stride(1), 1});
+                              {pitch * static_cast<ptrdiff_t>(height), pitch, 1});
   const Shape axes = height > 1 ? Shape{1, 2} : Shape{2};
   if (inverse)
     ducc0::c2r_mut(spectrum, reals, axes, false, T(1), 1);
@@ -52,8 +52,16 @@ bool succeeds(paraconv_type type, void *data, Function function) noexcept {
 
 bool pc_transform_planes(paraconv_type type, void *data, int64_t width, int64_t height,
                          int64_t count, bool inverse) {
-  return succeeds(type, data,
-                  [&](auto *values) { transform_planes(values, width, height, count, inverse); });
+  return succeeds(type, data, [&](auto *values) {
+    transform_planes(values, data, width, width / 2 * 2 + 2, height, count, inverse);
+  });
+}
+
+bool pc_transform_lines(paraconv_type type, void *reals, void *spectra, int64_t length,
+                        int64_t pitch, int64_t count, bool inverse) {
+  return succeeds(type, reals, [&](auto *values) {
+    transform_planes(values, spectra, length, pitch, 1, count, inverse);
+  });
 }
 
 bool pc_transform_columns(paraconv_type type, void *data, int64_t length, int64_t stride,

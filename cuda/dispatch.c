@@ -3,6 +3,12 @@
 
 #include "base/view.h"
 #include "launch_geometry.h"
+#include "program/cutoff.h"
+
+#include <stdlib.h>
+
+/* A narrower box would leave most of a transpose's tile empty. */
+enum { LEAST_TRANSPOSED = 12 };
 
 /* Whether a field's components lie interleaved in threes, which one block can read as whole rows.
  */
@@ -101,9 +107,20 @@ paraconv_status pc_gpu_ranges(pc_lane *lane, const paraconv_view *view, pc_range
   return PARACONV_OK;
 }
 
+static bool transposes(const pc_map_call *call) {
+  const pc_array *from = &call->reads[0].from.array;
+  return call->map == &pc_move_map && pc_min(call->size[0], call->size[1]) >= LEAST_TRANSPOSED &&
+         (!from->data || (from->type == call->writes[0].to.type &&
+                          llabs(from->stride[1]) < llabs(from->stride[0])));
+}
+
 paraconv_status pc_gpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
+  if (transposes(call))
+    return pc_cuda_status(
+        pc_launch_transpose(&queue, &call->reads[0].from.array, &call->writes[0].to, call->size),
+        "a transpose", error);
   return pc_cuda_status(call->map->kernel->launch(&queue, call, &lane->found->flags), "a map",
                         error);
 }
@@ -118,6 +135,13 @@ paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
   return PARACONV_OK;
 }
 
+paraconv_status pc_gpu_reduce(pc_lane *lane, const pc_reduction *call, paraconv_error *error) {
+  pc_queue queue;
+  PC_TRY(pc_gpu_queue(lane, &queue, error));
+  PC_CUDA(pc_launch_reduce(&queue, call));
+  return PARACONV_OK;
+}
+
 paraconv_status pc_gpu_mesh(pc_lane *lane, const struct pc_mesh_call *call, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
@@ -127,8 +151,9 @@ paraconv_status pc_gpu_mesh(pc_lane *lane, const struct pc_mesh_call *call, para
 paraconv_status pc_gpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error) {
   pc_queue queue;
   PC_TRY(pc_gpu_queue(lane, &queue, error));
-  const int lines = !!pass->taps[0].weights + !!pass->taps[1].weights + !!pass->taps[2].weights;
-  if (!pass->row_pitch && lines > 1)
+  if (pass->algorithm == PC_WIDE)
+    return pc_cuda_status(pc_launch_moments_runs(&queue, pass), "a wide pass of moments", error);
+  if (pass->algorithm == PC_FUSED)
     return pc_cuda_status(pc_launch_moments_fused(&queue, pass), "the fused moments", error);
   const pc_taps *taps = &pass->taps[pass->axis];
   const bool line = !pass->row_pitch && !taps->varying && taps->count <= PC_MOMENTS_MOST_TAPS;

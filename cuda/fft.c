@@ -1,47 +1,12 @@
-/* Convolution through cuFFT, which is loaded when a kernel first needs it. */
+/* Loading cuFFT, and convolution through it. */
+#include "fft.h"
 #include "base/box.h"
 #include "fft_mend.h"
-#include "gpu.h"
 
-#include <cufftXt.h>
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define EACH_FUNCTION(VISIT) \
-  VISIT(cufftCreate) \
-  VISIT(cufftDestroy) \
-  VISIT(cufftSetAutoAllocation) \
-  VISIT(cufftMakePlanMany64) \
-  VISIT(cufftSetStream) \
-  VISIT(cufftSetWorkArea) \
-  VISIT(cufftXtExec)
-
-#define PC_CUFFT(name, ...) PC_TRY(status_of(fft->name(__VA_ARGS__), #name, error))
-
-enum { FORWARD, INVERSE };
-
-struct pc_gpu_fft {
-  void *library; /* NULL if it is not installed */
-#define DECLARE(name) __typeof__(name) *(name);
-  EACH_FUNCTION(DECLARE)
-#undef DECLARE
-  pthread_mutex_t lock; /* the lanes share the plans, each with its own stream and scratch */
-  cufftHandle plans[2];
-  int plan_count;
-  int64_t size[3]; /* of the plans; zeros until both are made */
-  paraconv_type type;
-  char *own_scratch; /* for each lane, in the rare case that a tile's scratch is too small */
-  size_t scratch_bytes;
-};
-
-static paraconv_status status_of(cufftResult result, const char *call, paraconv_error *error) {
-  return result == CUFFT_SUCCESS
-             ? PARACONV_OK
-             : PC_FAIL(error, PARACONV_DEVICE_ERROR, "Error %d in %s.", (int)result, call);
-}
 
 /* Has the engine run the job again. If it is the device that failed, that run finds out. */
 static paraconv_status give_up(pc_backend *backend, paraconv_status status,
@@ -101,6 +66,7 @@ void pc_gpu_close_fft(pc_gpu *gpu) {
   if (!gpu->fft)
     return;
   drop_plans(gpu->fft);
+  pc_gpu_drop_line_plans(gpu->fft);
   if (gpu->fft->library)
     dlclose(gpu->fft->library);
   pthread_mutex_destroy(&gpu->fft->lock);
@@ -109,7 +75,6 @@ void pc_gpu_close_fft(pc_gpu *gpu) {
 
 static paraconv_status make_plans(pc_gpu_fft *fft, const int64_t size[3], paraconv_type type,
                                   paraconv_error *error) {
-  const cufftType kinds[2][2] = {{CUFFT_R2C, CUFFT_C2R}, {CUFFT_D2Z, CUFFT_Z2D}};
   long long lengths[3];
   int rank = 0;
   for (int axis = 2; axis >= 0; axis--)
@@ -121,7 +86,7 @@ static paraconv_status make_plans(pc_gpu_fft *fft, const int64_t size[3], paraco
     fft->plan_count++;
     PC_CUFFT(cufftSetAutoAllocation, fft->plans[way], 0);
     PC_CUFFT(cufftMakePlanMany64, fft->plans[way], rank, lengths, NULL, 1, 0, NULL, 1, 0,
-             kinds[type == PARACONV_FLOAT64][way], 1, &bytes);
+             pc_cufft_type(type, way), 1, &bytes);
     fft->scratch_bytes =
         (size_t)pc_max((int64_t)fft->scratch_bytes, pc_round_up((int64_t)bytes, 256));
   }

@@ -71,6 +71,7 @@ paraconv_status pc_gpu_ranges(pc_lane *lane, const paraconv_view *view, pc_range
 paraconv_status pc_gpu_map(pc_lane *lane, const pc_map_call *call, paraconv_error *error);
 paraconv_status pc_gpu_scale(pc_lane *lane, const paraconv_view *view, int axis,
                              const void *factors, paraconv_error *error);
+paraconv_status pc_gpu_reduce(pc_lane *lane, const pc_reduction *call, paraconv_error *error);
 paraconv_status pc_gpu_mesh(pc_lane *lane, const struct pc_mesh_call *call, paraconv_error *error);
 paraconv_status pc_gpu_moments(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error);
 paraconv_status pc_gpu_convolve(pc_lane *lane, const pc_convolution *convolution,
@@ -85,6 +86,8 @@ paraconv_status pc_gpu_prepare_fft(pc_lane *lane, const pc_convolution *convolut
                                    paraconv_error *error);
 paraconv_status pc_gpu_fft_convolve(pc_lane *lane, const pc_queue *queue,
                                     const pc_convolution *convolution, paraconv_error *error);
+paraconv_status pc_gpu_transform(pc_lane *lane, const pc_line_transform *call,
+                                 paraconv_error *error);
 paraconv_status pc_gpu_mend(pc_lane *lane, const pc_mending *call, paraconv_error *error);
 void pc_gpu_close_fft(pc_gpu *gpu);
 

@@ -211,6 +211,8 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_DEVICE,
                                        .convolve = pc_gpu_convolve,
                                        .scale = pc_gpu_scale,
                                        .moments = pc_gpu_moments,
+                                       .reduce = pc_gpu_reduce,
+                                       .transform = pc_gpu_transform,
                                        .mesh = pc_gpu_mesh,
                                        .take_findings = pc_gpu_take_findings};
 

@@ -58,6 +58,8 @@ enum { PC_MOMENTS_MOST_TAPS = 2049 };
 cudaError_t pc_launch_moments_line(const pc_queue *queue, const pc_moments_pass *pass);
 /* Lines along several axes. It gives the mean of three floats to a double's precision. */
 cudaError_t pc_launch_moments_fused(const pc_queue *queue, const pc_moments_pass *pass);
+/* The same precision, along one of several axes, for wide taps without weights. */
+cudaError_t pc_launch_moments_runs(const pc_queue *queue, const pc_moments_pass *pass);
 cudaError_t pc_launch_moments_general(const pc_queue *queue, const pc_moments_pass *pass);
 
 /* A box of values of `width` bytes, whatever their type. Strides count such values. */
@@ -68,12 +70,18 @@ typedef struct pc_box_copy {
 } pc_box_copy;
 
 cudaError_t pc_launch_copy(const pc_queue *queue, const pc_box_copy *copy);
+/* Of one type of reals, closest along y in `from` and along x in `to`. No `from->data` gives zeros.
+ */
+cudaError_t pc_launch_transpose(const pc_queue *queue, const pc_array *from, const pc_array *to,
+                                const int64_t size[3]);
 cudaError_t pc_launch_scan(const pc_queue *queue, const pc_array *array, const int64_t size[3],
                            int32_t components, const pc_marks *marks, int wanted,
                            pc_findings *found);
 struct pc_range_keys;
 cudaError_t pc_launch_ranges(const pc_queue *queue, const pc_array *array, const int64_t size[3],
                              int32_t components, struct pc_range_keys *keys);
+
+cudaError_t pc_launch_reduce(const pc_queue *queue, const pc_reduction *call);
 
 cudaError_t pc_launch_scale(const pc_queue *queue, const pc_array *array, const int64_t size[3],
                             int32_t components, int axis, const void *factors);

@@ -29,6 +29,9 @@ PC_INLINE int pc_fused_moments_most_taps(int width, paraconv_type work_type) {
   return width > 1 && work_type == PARACONV_FLOAT64 ? 17 : PC_FUSED_MOMENTS_MOST_TAPS;
 }
 
+/* Outputs that share a centre in pc_launch_moments_runs, and the taps from which it is fastest. */
+enum { PC_MOMENTS_RUN = 8, PC_MOMENTS_RUNS_LEAST_TAPS = 18 };
+
 /* Division by a multiplication and a shift: a GPU's own takes twenty instructions. */
 typedef struct pc_divisor {
   uint32_t multiplier, shift;

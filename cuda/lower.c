@@ -118,7 +118,18 @@ static pc_step *lower_passes(const paraconv_plan *plan, pc_program *program, pc_
   return step;
 }
 
-static void lower_moments(pc_program *program, pc_step *step) {
+/* Whether the sample in the middle of a run of moments weighs enough for each of its outputs. */
+static bool suits_runs(const paraconv_plan *plan, const pc_weights *weights, int axis) {
+  const pc_line *line = &weights->stencil.line[0][axis];
+  const float *taps = (const float *)(plan->constants.bytes + weights->offset) + line->offset;
+  const int count = weights->stencil.taps[axis], first = (count - 1) / 2 - PC_MOMENTS_RUN / 2 + 1;
+  bool suits = !line->varying && count > PC_MOMENTS_RUN;
+  for (int k = first; k < first + PC_MOMENTS_RUN && suits; k++)
+    suits = taps[k] / line->sum * count >= 0.5;
+  return suits;
+}
+
+static void lower_moments(const paraconv_plan *plan, pc_program *program, pc_step *step) {
   const pc_stencil *stencil = &step->weights->stencil;
   step->method = pc_moments_method(stencil);
   /* The fused kernel then holds each part's own mean, which weights that cancel do not have. */
@@ -130,9 +141,15 @@ static void lower_moments(pc_program *program, pc_step *step) {
     fuses &= within(stencil, axis, pc_fused_moments_most_taps(step->width, step->weights->type));
     axes |= step->method.pass[axis].axes;
   }
-  if (fuses)
+  bool runs = step->method.passes > 1 && gives_mean && !step->reads[1].field &&
+              (!fuses || pc_stencil_most_taps(stencil) >= PC_MOMENTS_RUNS_LEAST_TAPS);
+  for (int axis = 0; axis < 3 && runs; axis++)
+    runs = !(axes >> axis & 1) || suits_runs(plan, step->weights, axis);
+  for (int i = 0; i < step->method.passes && runs; i++)
+    step->method.pass[i].algorithm = PC_WIDE;
+  if (fuses && !runs)
     step->method = (pc_method){.algorithm = PC_FUSED, .passes = 1, .pass = {{PC_FUSED, axes}}};
-  if (fuses && gives_mean)
+  if ((fuses || runs) && gives_mean)
     pc_fuse_mean(program, step);
 }
 
@@ -140,7 +157,7 @@ void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) 
   PC_EACH_STEP(program) {
     const pc_weights *weights = step->weights;
     if (step->kind == PC_MOMENTS_STEP) {
-      lower_moments(program, step);
+      lower_moments(plan, program, step);
       if (program->fields[step->reads[0].field].type != weights->type)
         step = pc_stage_input(program, step, 0);
     } else if (step->kind == PC_FILTER_STEP) {

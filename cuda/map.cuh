@@ -30,10 +30,36 @@ struct Samples {
   }
 };
 
+// Differences of any order, of sums as below.
+template <int Components>
+__device__ __forceinline__ void read_wide_gradient(const pc_map_call &call, const pc_array &array,
+                                                   const int (&at)[3], const double *here,
+                                                   double *values) {
+#pragma unroll
+  for (int axis = 0; axis < 3; axis++) {
+    const double *row = pc_difference_row(&call.differences[axis], at[axis]);
+    const double *there = here + int(row[0]) * array.stride[axis];
+#pragma unroll
+    for (int c = 0; c < Components; c++)
+      values[3 * c + axis] = 0;
+#pragma unroll 1
+    for (int k = 0, count = int(row[1]); k < count; k++, there += array.stride[axis])
+#pragma unroll
+      for (int c = 0; c < Components; c++)
+        values[3 * c + axis] = fma(row[2 + k],
+                                   __ldg(there + c * array.component_stride) -
+                                       __ldg(here + c * array.component_stride),
+                                   values[3 * c + axis]);
+  }
+}
+
 // Of a stencil's sums in double, which hold the sample and its neighbours unfolded.
 template <int Components, class Index>
 __device__ __forceinline__ void read_gradient(const pc_map_call &call, const pc_array &array,
                                               const int (&at)[3], Index offset, double *values) {
+  if (call.differences[0].rim > 1)
+    return read_wide_gradient<Components>(call, array, at,
+                                          static_cast<const double *>(array.data) + offset, values);
   // To the two samples along each axis that are not the centre, and their coefficients.
   int64_t steps[3][2];
   double factors[3][2];
@@ -51,14 +77,14 @@ __device__ __forceinline__ void read_gradient(const pc_map_call &call, const pc_
   bool central = true;
 #pragma unroll
   for (int axis = 0; axis < 3; axis++) {
-    const pc_differences &along = call.differences[axis];
+    const pc_axis_rows &along = call.differences[axis];
     const Index i = Index(along.start) + at[axis];
     central &= along.uniform & ((Index(along.size) == 1) | ((i > 0) & (i < Index(along.size) - 1)));
   }
   if (__all_sync(__activemask(), central)) {
 #pragma unroll
     for (int axis = 0; axis < 3; axis++) {
-      const pc_differences &along = call.differences[axis];
+      const pc_axis_rows &along = call.differences[axis];
       const double *row = along.rows + PC_DIFFERENCE_ROW;
       steps[axis][1] = Index(along.size) == 1 ? 0 : array.stride[axis];
       steps[axis][0] = -steps[axis][1];
@@ -268,7 +294,7 @@ inline bool is_near(const pc_map_call &call) {
   }
   for (const pc_writer &writer : call.writes)
     near &= fits(writer.to, 0, true);
-  for (const pc_differences &along : call.differences)
+  for (const pc_axis_rows &along : call.differences)
     near &= along.size <= INT32_MAX / 2;
   return near;
 }

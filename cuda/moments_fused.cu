@@ -137,7 +137,8 @@ struct ExactMean {
       made.second[p] = float(made.second[p] * inverse);
     if (Weighted)
       input.template write_planes<float, 1>(input.pass.out_weight, offset, &weight);
-    input.template write_planes<double, N>(input.pass.mean, offset, made.value);
+    if (input.pass.mean.data)
+      input.template write_planes<double, N>(input.pass.mean, offset, made.value);
     input.template write_planes<float, Pairs>(input.pass.out, offset, made.second);
   }
 };

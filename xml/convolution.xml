@@ -21,11 +21,12 @@
           <Entry text="Sphere" value="3"/>
           <Entry text="Low Pass" value="4"/>
           <Entry text="Custom" value="5"/>
+          <Entry text="Spectral Cutoff" value="6"/>
         </EnumerationDomain>
         <Documentation>
           Gaussian smooths or differentiates. Box and Sphere take the mean over their shape.
-          Laplacian of Gaussian finds blobs and edges. Low Pass is a windowed sinc with a sharp
-          cutoff. Custom takes Kernel Weights.
+          Laplacian of Gaussian finds blobs and edges. Low Pass is a windowed sinc. Spectral
+          Cutoff keeps the Fourier modes up to pi / Width. Custom takes Kernel Weights.
         </Documentation>
       </IntVectorProperty>
       @kernel_size@

@@ -7,107 +7,42 @@
         For a velocity u and a density rho this gives u_filtered = K(rho u) / K(rho); u_stress =
         K(rho ui uj) - K(rho) ui_filtered uj_filtered, as xx, yy, zz, xy, yz, xz;
         u_subfilter_energy, half its trace; and u_energy_flux, minus its product with the filtered
-        strain. Products are formed in double, so a large mean flow does not cancel the stress.
+        strain. A large mean flow does not cancel the stress.
       </Documentation>
       @input@
-      <IntVectorProperty name="VelocityMode" label="Velocity Mode"
-                         command="SetVelocityMode" number_of_elements="1"
-                         default_values="0">
-        <EnumerationDomain name="enum">
-          <Entry text="Vector" value="0"/>
-          <Entry text="Components" value="1"/>
-        </EnumerationDomain>
+      @flow@
+      <StringVectorProperty name="SecondField" label="Second Field"
+                            command="SelectArray" number_of_elements="5"
+                            default_values="7;0;0;0;None"
+                            default_values_delimiter=";" element_types="0 0 0 0 2">
+        <ArrayListDomain name="array_list" input_domain_name="small" none_string="None">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
         <Documentation>
-          Whether the velocity is one vector array or three scalar arrays. Results from components
-          are named after "velocity".
+          A scalar or a vector b. Adds u_b_covariance = K(rho ui bj) - K(rho) ui_filtered
+          bj_filtered, such as a scalar flux, and for a vector u_b_cross, the subfilter u x b.
+        </Documentation>
+        <Hints>
+          <NoDefault/>
+        </Hints>
+      </StringVectorProperty>
+      <IntVectorProperty name="ComputeStrain" label="Compute Strain"
+                         command="SetComputeStrain" number_of_elements="1"
+                         default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          Add u_strain, the strain rate of the filtered velocity, as xx, yy, zz, xy, yz, xz.
         </Documentation>
       </IntVectorProperty>
-      <StringVectorProperty name="Velocity" label="Velocity"
-                            command="SelectArray" number_of_elements="5"
-                            default_values="0;0;0;0;"
-                            default_values_delimiter=";" element_types="0 0 0 0 2">
-        <ArrayListDomain name="array_list" input_domain_name="vectors" attribute_type="Vectors">
-          <RequiredProperties>
-            <Property name="Input" function="Input"/>
-          </RequiredProperties>
-        </ArrayListDomain>
+      <StringVectorProperty name="ResultName" label="Result Name"
+                            command="SetResultName" number_of_elements="1"
+                            default_values="" panel_visibility="advanced">
         <Documentation>
-          The velocity vector. With two components, the third is zero.
+          Starts the names of the results. Empty takes the velocity's name, or "velocity" for
+          components.
         </Documentation>
-        <Hints>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                                   property="VelocityMode" values="0"/>
-        </Hints>
-      </StringVectorProperty>
-      <StringVectorProperty name="VelocityX" label="Velocity X"
-                            command="SelectArray" number_of_elements="5"
-                            default_values="2;0;0;0;None"
-                            default_values_delimiter=";" element_types="0 0 0 0 2">
-        <ArrayListDomain name="array_list" input_domain_name="scalars" none_string="None">
-          <RequiredProperties>
-            <Property name="Input" function="Input"/>
-          </RequiredProperties>
-        </ArrayListDomain>
-        <Documentation>
-          The velocity's x component. None is zero.
-        </Documentation>
-        <Hints>
-          <NoDefault/>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                                   property="VelocityMode" values="1"/>
-        </Hints>
-      </StringVectorProperty>
-      <StringVectorProperty name="VelocityY" label="Velocity Y"
-                            command="SelectArray" number_of_elements="5"
-                            default_values="3;0;0;0;None"
-                            default_values_delimiter=";" element_types="0 0 0 0 2">
-        <ArrayListDomain name="array_list" input_domain_name="scalars" none_string="None">
-          <RequiredProperties>
-            <Property name="Input" function="Input"/>
-          </RequiredProperties>
-        </ArrayListDomain>
-        <Documentation>
-          The velocity's y component. None is zero.
-        </Documentation>
-        <Hints>
-          <NoDefault/>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                                   property="VelocityMode" values="1"/>
-        </Hints>
-      </StringVectorProperty>
-      <StringVectorProperty name="VelocityZ" label="Velocity Z"
-                            command="SelectArray" number_of_elements="5"
-                            default_values="4;0;0;0;None"
-                            default_values_delimiter=";" element_types="0 0 0 0 2">
-        <ArrayListDomain name="array_list" input_domain_name="scalars" none_string="None">
-          <RequiredProperties>
-            <Property name="Input" function="Input"/>
-          </RequiredProperties>
-        </ArrayListDomain>
-        <Documentation>
-          The velocity's z component. None is zero.
-        </Documentation>
-        <Hints>
-          <NoDefault/>
-          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                                   property="VelocityMode" values="1"/>
-        </Hints>
-      </StringVectorProperty>
-      <StringVectorProperty name="Density" label="Density"
-                            command="SelectArray" number_of_elements="5"
-                            default_values="1;0;0;0;None"
-                            default_values_delimiter=";" element_types="0 0 0 0 2">
-        <ArrayListDomain name="array_list" input_domain_name="scalars" none_string="None">
-          <RequiredProperties>
-            <Property name="Input" function="Input"/>
-          </RequiredProperties>
-        </ArrayListDomain>
-        <Documentation>
-          The density, for Favre filtering. None is 1.
-        </Documentation>
-        <Hints>
-          <NoDefault/>
-        </Hints>
       </StringVectorProperty>
       <PropertyGroup label="Flow">
         <Property name="VelocityMode"/>
@@ -116,6 +51,10 @@
         <Property name="VelocityY"/>
         <Property name="VelocityZ"/>
         <Property name="Density"/>
+        <Property name="SecondField"/>
+        <Property name="StrainOrder"/>
+        <Property name="ComputeStrain"/>
+        <Property name="ResultName"/>
       </PropertyGroup>
       <IntVectorProperty name="Kernel" label="Kernel"
                          command="SetKernel" number_of_elements="1"
@@ -126,11 +65,12 @@
           <Entry text="Sphere" value="3"/>
           <Entry text="Low Pass" value="4"/>
           <Entry text="Custom" value="5"/>
+          <Entry text="Spectral Cutoff" value="6"/>
         </EnumerationDomain>
         <Documentation>
           The smoothing kernel K. Box and Sphere take the mean over their shape. Low Pass is a
-          windowed sinc with a sharp cutoff. Custom takes Kernel Weights, which must not sum to
-          zero.
+          windowed sinc. Spectral Cutoff keeps the Fourier modes up to pi / Width. Custom takes
+          Kernel Weights, which must not sum to zero.
         </Documentation>
       </IntVectorProperty>
       @kernel_size@
@@ -159,10 +99,10 @@
           <Property name="VelocityY"/>
           <Property name="VelocityZ"/>
         </InitializationHelper>
-        <Result of="Velocity" name="{}_filtered"/>
-        <Result of="VelocityX" name="velocity_filtered" component="0"/>
-        <Result of="VelocityY" name="velocity_filtered" component="1"/>
-        <Result of="VelocityZ" name="velocity_filtered" component="2"/>
+        <Result of="Velocity" name="{ResultName|}_filtered"/>
+        <Result of="VelocityX" name="{ResultName|velocity}_filtered" component="0"/>
+        <Result of="VelocityY" name="{ResultName|velocity}_filtered" component="1"/>
+        <Result of="VelocityZ" name="{ResultName|velocity}_filtered" component="2"/>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

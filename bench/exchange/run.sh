@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Measures the halo exchange on 2 to 16 ranks, and its planning for 4,096 simulated ones.
+# Measures the halo exchange on 2 to 16 ranks, and its planning for 4,096 simulated ones. Then counts the
+# bytes of a Spectral Cutoff.
 # Usage: bench/exchange/run.sh [BUILD_DIRECTORY]
 set -euo pipefail
 here=$(dirname "$0")
@@ -16,3 +17,9 @@ for ranks in 2 4 8 16; do
 done
 echo
 "$build/bin/exchange_planning"
+echo
+echo "| Ranks | Slabs, Width 1 | Width 4 | Bricks, Width 1 | Width 4 |"
+echo "|---|---|---|---|---|"
+for ranks in 2 3 4 6 8 12 16; do
+  mpiexec -n "$ranks" "$build/bin/exchange_transposes"
+done

@@ -96,6 +96,8 @@ typedef struct pc_backend_table {
   paraconv_status (*scale)(pc_lane *lane, const paraconv_view *view, int axis, const void *factors,
                            paraconv_error *error);
   paraconv_status (*moments)(pc_lane *lane, const pc_moments_pass *pass, paraconv_error *error);
+  paraconv_status (*reduce)(pc_lane *lane, const pc_reduction *call, paraconv_error *error);
+  paraconv_status (*transform)(pc_lane *lane, const pc_line_transform *call, paraconv_error *error);
   /* A step of mesh/steps/all.h. */
   paraconv_status (*mesh)(pc_lane *lane, const struct pc_mesh_call *call, paraconv_error *error);
 

@@ -26,7 +26,7 @@ typedef struct pc_map_call {
   pc_reader reads[PC_MOST_READS];
   pc_writer writes[PC_MOST_WRITES];
   pc_masking masking;
-  pc_differences differences[3];
+  pc_axis_rows differences[3];
   double settings[PC_SETTINGS];
 } pc_map_call;
 
@@ -86,6 +86,7 @@ typedef struct pc_convolution {
 /* One pass of moments.h, with a line of taps along `axis`, or with all of a dense kernel's. Every
  * array has the weights' type. */
 typedef struct pc_moments_pass {
+  pc_algorithm algorithm;
   pc_sampler in;   /* for each group, its parts without W, or on the first pass its values */
   pc_array weight; /* W, laid out like `in`; `data` is NULL if it is `constant_weight` throughout */
   double constant_weight;
@@ -99,8 +100,26 @@ typedef struct pc_moments_pass {
 
   pc_array out;        /* the parts, in any order that the next pass reads; or the covariance */
   pc_array out_weight; /* `data` may be NULL */
-  pc_array mean;       /* on the last pass of double weights */
+  pc_array mean;       /* on the last pass of double weights, or after pc_fuse_mean */
 } pc_moments_pass;
+
+/* Adds the values of a box, which are doubles, to the bins of base/sums.h. */
+typedef struct pc_reduction {
+  pc_array values;
+  int64_t size[3];
+  pc_axis_rows sizes[3]; /* a sample's is their product; an axis without rows gives 1 */
+  int64_t *bins;
+  bool by_plane; /* each index along the last axis has bins of its own */
+} pc_reduction;
+
+/* Between `count` lines of `length` reals, `pitch` apart, and dense lines of length / 2 + 1 complex
+ * numbers, unscaled. The inverse spoils the spectrum. */
+typedef struct pc_line_transform {
+  paraconv_type type;
+  void *reals, *spectrum;
+  int64_t length, pitch, count;
+  bool inverse;
+} pc_line_transform;
 
 /* Reals in a row of an in-place real transform. */
 PC_INLINE int64_t pc_fft_pitch(const int64_t size[3]) { return size[0] / 2 * 2 + 2; }

@@ -6,11 +6,13 @@
 
 /* Work is values times (taps + SAMPLE_COST), as moving a sample costs about that many taps. The
  * least for a GPU is about 100^3 values under a 9-tap Gaussian. */
-static const double SAMPLE_COST = 32, LEAST_GPU_WORK = 6e7;
+static const double SAMPLE_COST = 32, LEAST_GPU_WORK = 6e7, TRANSFORM_COST = 200;
 
 bool pc_gains_from_gpu(const paraconv_plan *plan) {
   double work = 0;
   PC_EACH_STEP(&plan->program) {
+    if (step->cutoff)
+      work += (double)pc_planes_between(&plan->program, step) * TRANSFORM_COST;
     if (!step->weights)
       continue;
     const pc_stencil *stencil = &step->weights->stencil;
@@ -40,6 +42,8 @@ static paraconv_status run_in(pc_workspace *workspace, const paraconv_context_op
   return status;
 }
 
+static bool has_met_partners(const pc_job *job) { return job->partners && job->partners->met; }
+
 /* Gives PARACONV_NO_DEVICE with the reason, and sets `excused`, where the CPU is meant to run. */
 static paraconv_status try_gpu(paraconv_context *context, pc_job *job, bool reported,
                                paraconv_report *report, bool *excused, paraconv_error *error) {
@@ -58,7 +62,16 @@ static paraconv_status try_gpu(paraconv_context *context, pc_job *job, bool repo
     status = run_in(&context->gpu, &context->options, job, reported, report, error);
   if (status == PARACONV_DEVICE_ERROR || status == PARACONV_OUT_OF_MEMORY)
     pc_context_stop(&context->gpu);
-  return status;
+  if (!pc_cutoff_of(&job->plan->program) || has_met_partners(job) ||
+      (status != PARACONV_LIMIT && status != PARACONV_OUT_OF_MEMORY))
+    return status;
+  const paraconv_error cause = *error;
+  *excused = true;
+  return PC_FAIL(
+      error, PARACONV_NO_DEVICE,
+      "A Spectral Cutoff does not go in tiles, and the GPU cannot take this piece, so it "
+      "is for the CPU. %.300s",
+      cause.message);
 }
 
 static paraconv_status run_somewhere(paraconv_context *context, pc_job *job, bool reported,
@@ -73,12 +86,20 @@ static paraconv_status run_somewhere(paraconv_context *context, pc_job *job, boo
   if (excused && job->any_on_device)
     return PC_FAIL(error, PARACONV_INVALID, "The CPU cannot use views of device memory. %s",
                    why.message);
-  if (!excused && (!automatic || job->any_on_device || !(failed || status == PARACONV_NO_DEVICE)))
+  if (!excused && (!automatic || job->any_on_device || has_met_partners(job) ||
+                   !(failed || status == PARACONV_NO_DEVICE)))
     return PC_FAIL(error, status, "%s", why.message);
   report->gpu_failed = failed;
   pc_add_note(report->notes, sizeof report->notes, why.message);
   PC_TRY(pc_context_start_cpu(context, error));
-  return run_in(&context->cpu, &context->options, job, reported, report, error);
+  if (!pc_cutoff_of(&job->plan->program))
+    return run_in(&context->cpu, &context->options, job, reported, report, error);
+  /* One tile is the whole piece: no limit can hold, and it is too much to keep. */
+  const paraconv_status whole =
+      run_in(&context->cpu, &(const paraconv_context_options){0}, job, reported, report, error);
+  if (context->cpu.bytes > context->cpu.backend->table->modest_bytes)
+    pc_context_stop(&context->cpu);
+  return whole;
 }
 
 double pc_now(void) {

@@ -13,6 +13,22 @@
 /* Up to so many views are searched one by one. */
 enum { FEW_SOURCES = 16 };
 
+paraconv_status pc_tell_job(const paraconv_job *job, double fraction, paraconv_error *error) {
+  if (job->progress && job->progress(job->progress_user, fraction))
+    return PC_FAIL(error, PARACONV_CANCELLED, "The convolution was cancelled.");
+  return PARACONV_OK;
+}
+
+int64_t pc_count_tallies(const pc_job *job) {
+  const int axis = pc_profile_axis(job->plan);
+  return axis < 0 ? 1 : pc_box_size(&job->box, axis);
+}
+
+pc_pencils pc_pencils_for(const pc_job *job, const pc_step *step) {
+  return job->partners ? pc_pencils_of(step->cutoff, job->partners->rank, job->partners->ranks)
+                       : pc_pencils_of(step->cutoff, 0, 1);
+}
+
 paraconv_status pc_index_sources(pc_sources *input, paraconv_error *error) {
   if (input->count <= FEW_SOURCES)
     return PARACONV_OK;
@@ -107,7 +123,8 @@ static paraconv_status take_input(pc_job *job, const paraconv_input *input, para
 }
 
 static paraconv_status take_output(pc_job *job, const paraconv_output *output,
-                                   paraconv_range *ranges, paraconv_error *error) {
+                                   paraconv_range *ranges, paraconv_tally *tallies,
+                                   paraconv_error *error) {
   const paraconv_view *view = &output->view;
   pc_id id = 0;
   PC_TRY(pc_find_output(job->plan, output->name, &id, error));
@@ -116,6 +133,16 @@ static paraconv_status take_output(pc_job *job, const paraconv_output *output,
     return PC_FAIL(error, PARACONV_INVALID, "The %s is not among the plan's outputs.", field->name);
   if (job->wanted >> id & 1)
     return PC_FAIL(error, PARACONV_INVALID, "The job has the %s twice.", field->name);
+  if (field->tallied ? view->data || ranges : tallies != NULL)
+    return PC_FAIL(error, PARACONV_INVALID, "The %s comes as %s.", field->name,
+                   field->tallied ? "a tally, with no view or ranges" : "a view, with no tally");
+  job->wanted |= UINT32_C(1) << id;
+  if (field->tallied) {
+    job->tallies[id] = tallies;
+    job->first_tally[id] = job->tally_count;
+    job->tally_count += pc_count_tallies(job);
+    return PARACONV_OK;
+  }
   PC_TRY(pc_check_box(&view->box, "box of a view", error));
   if (!pc_box_contains(&view->box, &job->given.box) || view->components != field->components)
     return PC_FAIL(error, PARACONV_INVALID,
@@ -131,7 +158,6 @@ static paraconv_status take_output(pc_job *job, const paraconv_output *output,
       return PC_FAIL(error, PARACONV_INVALID, "The %s overlaps the %s in memory.", field->name,
                      job->plan->program.fields[other].name);
   job->outputs[id] = to_engine(job, &part);
-  job->wanted |= UINT32_C(1) << id;
   job->any_integers |= !pc_is_real(field->type);
   if (!ranges)
     return PARACONV_OK;
@@ -179,8 +205,10 @@ paraconv_status pc_job_take(pc_job *job, const paraconv_plan *plan, const paraco
     const paraconv_output output = pc_nth_output(given, n);
     paraconv_range *ranges =
         given->ranges && n >= PC_SHORT_OUTPUTS ? given->ranges[n - PC_SHORT_OUTPUTS] : NULL;
-    if (output.view.data || (n == 0 && given->output_count == 0))
-      PC_TRY(take_output(job, &output, ranges, error));
+    paraconv_tally *tallies =
+        given->tallies && n >= PC_SHORT_OUTPUTS ? given->tallies[n - PC_SHORT_OUTPUTS] : NULL;
+    if (output.view.data || tallies || (n == 0 && given->output_count == 0))
+      PC_TRY(take_output(job, &output, ranges, tallies, error));
   }
   return job->wanted ? PARACONV_OK : PC_FAIL(error, PARACONV_INVALID, "The job wants no output.");
 }

@@ -3,7 +3,7 @@
 #define PARACONV_JOB_H
 
 #include "base/box_tree.h"
-#include "engine/plan.h"
+#include "engine/partners.h"
 
 typedef struct pc_source {
   paraconv_view view;
@@ -30,6 +30,9 @@ typedef struct pc_job {
   bool any_integers;                                /* among the outputs */
   paraconv_range *ranges[PC_MOST_FIELDS];           /* by id; NULL where they are not wanted */
   int64_t first_range[PC_MOST_FIELDS], range_count; /* their places in one list */
+  paraconv_tally *tallies[PC_MOST_FIELDS];          /* the same three */
+  int64_t first_tally[PC_MOST_FIELDS], tally_count;
+  pc_partners *partners;  /* NULL unless ranks share its transforms */
   int64_t attached_after; /* the kept inputs that were used since then are this job's */
 } pc_job;
 
@@ -38,6 +41,15 @@ typedef struct pc_job {
 paraconv_status pc_job_take(pc_job *job, const paraconv_plan *plan, const paraconv_job *given,
                             bool lends, paraconv_error *error);
 void pc_job_release(pc_job *job);
+
+/* Tells the job's callback how far it is, and fails if that cancels it. */
+paraconv_status pc_tell_job(const paraconv_job *job, double fraction, paraconv_error *error);
+
+/* Of each tallied output. */
+int64_t pc_count_tallies(const pc_job *job);
+
+/* This rank's, of a transform step. */
+pc_pencils pc_pencils_for(const pc_job *job, const pc_step *step);
 
 /* Makes the tree, after any change to the list. */
 paraconv_status pc_index_sources(pc_sources *input, paraconv_error *error);

@@ -64,7 +64,8 @@ static bool same_input(const paraconv_view *a, const paraconv_view *b) {
 }
 
 static bool is_versioned(const paraconv_view *view) {
-  return view->version && view->memory == PARACONV_MEMORY_HOST;
+  return view->version && view->memory == PARACONV_MEMORY_HOST &&
+         (view->stride[0] || view->stride[1] || view->stride[2]); /* a constant needs no copy */
 }
 
 static bool is_attached(const pc_job *job, const pc_kept_input *slot) {

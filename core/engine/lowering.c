@@ -89,6 +89,11 @@ void pc_name_method(const paraconv_plan *plan, const pc_program *program, char *
   static const char *const names[] = {"fused separable", "separable passes", "dense",
                                       "general dense", "FFT"};
   PC_EACH_STEP(program) {
+    if (step->cutoff) {
+      snprintf(name, size, "FFT of the whole domain in %s",
+               program->fields[step->writes[0]].type == PARACONV_FLOAT32 ? "float" : "double");
+      return;
+    }
     if (!step->weights)
       continue;
     snprintf(name, size, "%s%s%s in %s",

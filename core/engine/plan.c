@@ -178,10 +178,12 @@ paraconv_status paraconv_plan_describe(const paraconv_plan *plan, paraconv_plan_
                              .inputs = plan->ports,
                              .input_count = plan->input_count,
                              .outputs = plan->ports + plan->input_count,
-                             .output_count = plan->output_count};
+                             .output_count = plan->output_count,
+                             .is_global = pc_cutoff_of(&plan->program) != NULL};
   const pc_stencil *stencil = &plan->constants.weights[0].stencil;
   for (int axis = 0; axis < 3; axis++) {
-    ours.taps[plan->lattice.user_axis[axis]] = stencil->taps[axis];
+    const pc_cutoff_axis *whole = &plan->constants.weights[0].cutoff.axes[axis];
+    ours.taps[plan->lattice.user_axis[axis]] = whole->period ? whole->size : stencil->taps[axis];
     ours.effective_width[plan->lattice.user_axis[axis]] = stencil->width[axis];
   }
   describe_halo(plan, &ours);
@@ -216,6 +218,13 @@ paraconv_status paraconv_plan_source_boxes(const paraconv_plan *plan, const para
   return PARACONV_OK;
 }
 
+int pc_profile_axis(const paraconv_plan *plan) {
+  int axis = 2;
+  while (axis >= 0 && plan->lattice.user_axis[axis] != plan->options.profile_axis - 1)
+    axis--;
+  return axis;
+}
+
 /* FNV-1a. */
 static void mix(uint64_t *hash, const void *bytes, size_t count) {
   for (size_t i = 0; i < count; i++)
@@ -225,8 +234,12 @@ static void mix(uint64_t *hash, const void *bytes, size_t count) {
 uint64_t pc_plan_hash(const paraconv_plan *plan) {
   const paraconv_plan_options *options = &plan->options;
   const pc_masking *masking = &plan->program.masking;
-  const double settings[] = {options->centering, options->missing, options->boundary_value,
-                             masking->blank_bits, options->last_component_is_alpha != 0};
+  const double settings[] = {options->centering,
+                             options->missing,
+                             options->boundary_value,
+                             masking->blank_bits,
+                             options->last_component_is_alpha != 0,
+                             options->profile_axis};
   uint64_t hash = UINT64_C(0xcbf29ce484222325);
   mix(&hash, settings, sizeof settings);
   mix(&hash, &masking->marks, sizeof masking->marks);
@@ -237,8 +250,12 @@ uint64_t pc_plan_hash(const paraconv_plan *plan) {
     mix(&hash, port->name, strlen(port->name));
     mix(&hash, (const int64_t[]){port->type, port->components}, 2 * sizeof(int64_t));
   }
-  for (int i = 0; i < plan->constants.weight_count; i++)
-    mix(&hash, plan->constants.weights[i].stencil.taps, 3 * sizeof(int32_t));
+  for (int i = 0; i < plan->constants.weight_count; i++) {
+    const pc_weights *weights = &plan->constants.weights[i];
+    mix(&hash, weights->stencil.taps, sizeof weights->stencil.taps);
+    for (int axis = 0; axis < 3; axis++)
+      mix(&hash, &weights->cutoff.axes[axis].kept, sizeof(int64_t));
+  }
   mix(&hash, plan->constants.bytes, (size_t)plan->constants.size);
   return hash;
 }

@@ -37,6 +37,9 @@ paraconv_status pc_find_output(const paraconv_plan *plan, const char *name, pc_i
 int pc_plan_sources(const paraconv_plan *plan, const paraconv_box *box,
                     pc_source_box sources[PARACONV_MAX_SOURCE_BOXES]);
 
+/* The engine's axis across which tallies are kept apart, or -1. */
+int pc_profile_axis(const paraconv_plan *plan);
+
 /* The same in any process for plans that give the same results. */
 uint64_t pc_plan_hash(const paraconv_plan *plan);
 

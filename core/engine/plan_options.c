@@ -30,6 +30,7 @@ static paraconv_status check_enumerations(const paraconv_plan_options *options,
       {"boundary along y", options->boundary[1], last_boundary},
       {"boundary along z", options->boundary[2], last_boundary},
       {"mode for missing values", options->missing, PARACONV_FILL},
+      {"profile axis", options->profile_axis, 3},
       {"input type", options->input_type, PARACONV_UINT64},
       {"weight type", options->weight_type, PARACONV_UINT64},
       {"output type", options->output_type, PARACONV_OUTPUT_DOUBLE},
@@ -67,6 +68,13 @@ static paraconv_status check_size(const paraconv_plan_options *options, paraconv
 paraconv_status pc_check_plan_options(paraconv_plan_options *options, paraconv_error *error) {
   if (options->components == 0)
     options->components = 1;
+  if (options->difference_order == 0)
+    options->difference_order = 2;
+  if (options->difference_order < 2 || options->difference_order > 6 ||
+      options->difference_order % 2)
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "The order of the differences is %d: it must be 2, 4 or 6.",
+                   options->difference_order);
   if (!options->weighted)
     options->weight_type = PARACONV_FLOAT32;
   if (!options->operation_name)

@@ -1,6 +1,7 @@
 /* Running a job on one back end: the lanes that share its tiles, and the report. */
 #include "engine/run.h"
 
+#include "base/sums.h"
 #include "engine/ranges.h"
 
 #include <stdatomic.h>
@@ -24,11 +25,8 @@ void pc_add_note(char *notes, size_t size, const char *note) {
 }
 
 static paraconv_status tell_progress(const execution *state, paraconv_error *error) {
-  const paraconv_job *job = &state->run.job->given;
-  const double fraction = (double)state->tiles_done / (double)state->run.tiles.tiles;
-  if (job->progress && job->progress(job->progress_user, fraction))
-    return PC_FAIL(error, PARACONV_CANCELLED, "The convolution was cancelled.");
-  return PARACONV_OK;
+  return pc_tell_job(&state->run.job->given,
+                     (double)state->tiles_done / (double)state->run.tiles.tiles, error);
 }
 
 static paraconv_status take_tiles(execution *state, pc_tile *tile, paraconv_error *error) {
@@ -75,26 +73,35 @@ static paraconv_status run_lanes(execution *state, paraconv_error *error) {
   return PARACONV_OK;
 }
 
-/* Clears the keys of the outputs' ranges before the lanes fork, or reads them after they join. */
-static paraconv_status move_ranges(const execution *state, bool reads, paraconv_error *error) {
-  const pc_job *job = state->run.job;
-  if (job->range_count == 0)
+static void read_summaries(const pc_run *run, const char *bytes) {
+  const pc_job *job = run->job;
+  const int64_t *bins = (const int64_t *)(bytes + (run->tiles.bins - run->tiles.ranges));
+  PC_EACH_FIELD(&job->plan->program, PC_OUTPUT) {
+    if (job->ranges[id])
+      pc_read_ranges((const pc_range_keys *)bytes + job->first_range[id],
+                     job->outputs[id].components, job->ranges[id]);
+    for (int64_t i = 0; job->tallies[id] && i < pc_count_tallies(job); i++)
+      job->tallies[id][i] = pc_read_tally(bins + (job->first_tally[id] + i) * PC_TALLY_BINS);
+  }
+}
+
+/* Clears the outputs' ranges and tallies before the lanes fork, or reads them after they join. */
+static paraconv_status move_summaries(const execution *state, bool reads, paraconv_error *error) {
+  const paraconv_box box = {{0}, {state->run.tiles.first_lane - state->run.tiles.ranges, 1, 1}};
+  if (pc_box_empty(&box))
     return PARACONV_OK;
-  pc_range_keys *keys = calloc((size_t)job->range_count, sizeof *keys);
-  if (!keys)
-    return PC_NO_MEMORY(error, "the ranges");
-  const paraconv_box bytes = {{0}, {job->range_count * (int64_t)sizeof *keys, 1, 1}};
-  const paraconv_view here = paraconv_dense_view(keys, PARACONV_UINT8, bytes, 1);
+  char *bytes = calloc((size_t)box.end[0], 1);
+  if (!bytes)
+    return PC_NO_MEMORY(error, "the ranges and tallies");
+  const paraconv_view here = paraconv_dense_view(bytes, PARACONV_UINT8, box, 1);
   paraconv_view there = here;
   there.data = state->run.memory + state->run.tiles.ranges;
   there.memory = state->backend->table->memory;
   const paraconv_status status = state->backend->table->copy(
       &(pc_lane){.backend = state->backend}, reads ? &there : &here, reads ? &here : &there, error);
-  PC_EACH_FIELD(&job->plan->program, PC_OUTPUT) {
-    if (reads && job->ranges[id])
-      pc_read_ranges(keys + job->first_range[id], job->outputs[id].components, job->ranges[id]);
-  }
-  free(keys);
+  if (reads && status == PARACONV_OK)
+    read_summaries(&state->run, bytes);
+  free(bytes);
   return status;
 }
 
@@ -110,11 +117,13 @@ static void describe(const execution *state, const pc_workspace *workspace,
   const paraconv_plan *plan = state->run.job->plan;
   report->gpu = backend->gpu;
   report->threads = pc_pool_size(backend->pool);
-  report->met_missing = !plan->program.masking.drop_nan && state->found.flags & PC_FOUND_NAN;
+  const bool global = pc_cutoff_of(state->run.program);
+  report->met_missing = !plan->program.masking.drop_nan &&
+                        state->found.flags & (PC_FOUND_NAN | (global ? PC_FOUND_INFINITY : 0));
   report->met_marker = (state->found.flags & PC_FOUND_MARKER) != 0;
   report->saturated = (state->found.flags & PC_SATURATED) != 0;
   pc_range_found(&state->found, report->input_range);
-  report->used_fft = uses_fft(state->run.program);
+  report->used_fft = global || uses_fft(state->run.program);
   report->tiles = state->run.tiles.tiles;
   report->bytes_uploaded = state->uploaded;
   report->memory_used = pc_held_bytes(workspace);
@@ -127,10 +136,17 @@ static void describe(const execution *state, const pc_workspace *workspace,
 paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, bool reported,
                            paraconv_report *report, paraconv_error *error) {
   pc_backend *backend = workspace->backend;
-  const bool waits = reported || job->any_on_host || job->any_integers || job->range_count;
+  const bool waits =
+      reported || job->any_on_host || job->any_integers || job->range_count || job->tally_count;
   backend->notes[0] = backend->variant[0] = '\0';
   pc_program program;
   pc_lower(backend, job->plan, job->wanted, &program);
+  program.shared = job->partners != NULL;
+  const char *no_fft =
+      pc_cutoff_of(&program) ? backend->table->why_no_fft(backend, PARACONV_FLOAT64) : NULL;
+  if (no_fft)
+    return PC_FAIL(error, PARACONV_LIMIT, "Spectral Cutoff needs an FFT, but %.*s.",
+                   (int)strcspn(no_fft, ":"), no_fft);
   const bool surveys =
       reported && !job->plan->mesh.samples &&
       (pc_is_real(program.fields[program.surveyed].type) || program.masking.marks.tolerance >= 0);
@@ -146,12 +162,12 @@ paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, 
   if (status == PARACONV_OK)
     status = pc_workspace_prepare(workspace, job, limit, &state.run, error);
   if (status == PARACONV_OK)
-    status = move_ranges(&state, false, error);
+    status = move_summaries(&state, false, error);
   if (status == PARACONV_OK)
     status = run_lanes(&state, error);
   PC_KEEP_FIRST(status, error, backend->table->join(backend, error));
   if (status == PARACONV_OK)
-    status = move_ranges(&state, true, error);
+    status = move_summaries(&state, true, error);
   PC_KEEP_FIRST(status, error, pc_kept_settle(workspace, status == PARACONV_OK, error));
   PC_KEEP_FIRST(status, error, backend->table->end(backend, waits || status != PARACONV_OK, error));
   pc_kept_detach(job);

@@ -48,13 +48,21 @@ pc_taps pc_tile_taps(const pc_tile *tile, const pc_weights *weights, int64_t off
 pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_line *line, int axis,
                      pc_axis_map *map) {
   const int32_t count = weights->stencil.taps[axis];
-  const int64_t row = line->varying ? map->start + 1 : 0;
+  const int64_t row = line->varying ? map->start + PC_MARGIN : 0;
   pc_taps taps = pc_tile_taps(tile, weights, line->offset + row * (PC_SPAN + count), count);
   taps.varying = line->varying;
   taps.sum = line->sum;
   taps.fit = line->fit;
   map->start -= weights->stencil.below[axis];
   return taps;
+}
+
+pc_axis_rows pc_tile_rows(const pc_tile *tile, const pc_row_table tables[3],
+                          const paraconv_box *domain, const paraconv_box *box, int axis) {
+  const pc_row_table *table = &tables[axis];
+  return (pc_axis_rows){(const double *)(tile->run->memory + table->offset),
+                        box->begin[axis] - domain->begin[axis], pc_box_size(domain, axis),
+                        table->rim, table->uniform};
 }
 
 paraconv_status pc_tile_scan(pc_tile *tile, pc_id field, const pc_marks *marks, int wanted,
@@ -103,9 +111,9 @@ static paraconv_status open_field(pc_tile *tile, pc_id id, paraconv_error *error
 }
 
 static paraconv_status run_step(pc_tile *tile, const pc_step *step, paraconv_error *error) {
-  if (step->kind == PC_MAP_STEP)
-    return pc_tile_map(tile, step, error);
-  return (step->kind == PC_FILTER_STEP ? pc_tile_filter : pc_tile_moments)(tile, step, error);
+  static __typeof__(pc_tile_map) *const kinds[] = {pc_tile_map, pc_tile_filter, pc_tile_moments,
+                                                   pc_tile_reduce, pc_tile_transform};
+  return kinds[step->kind](tile, step, error);
 }
 
 paraconv_status pc_tile_run(pc_tile *tile, const paraconv_box *box, paraconv_error *error) {
@@ -114,7 +122,7 @@ paraconv_status pc_tile_run(pc_tile *tile, const paraconv_box *box, paraconv_err
   const pc_backend_table *table = tile->lane.backend->table;
   pc_find_regions(program, &job->plan->lattice, box, PC_FOLDED, &tile->regions);
   for (pc_id id = 1; id < program->field_count; id++)
-    if (!pc_box_empty(&tile->regions.field[id]))
+    if (!pc_box_empty(&tile->regions.field[id]) && !program->fields[id].tallied)
       PC_TRY(open_field(tile, id, error));
   if (tile->run->surveys && !program->steps[0].method.surveys)
     PC_TRY(pc_tile_scan(tile, program->surveyed, &program->masking.marks, pc_survey_flags(program),

@@ -45,12 +45,17 @@ pc_taps pc_tile_taps(const pc_tile *tile, const pc_weights *weights, int64_t off
 pc_taps pc_tile_line(const pc_tile *tile, const pc_weights *weights, const pc_line *line, int axis,
                      pc_axis_map *map);
 
+/* One of three tables, for a box of the `domain` that they were made for. */
+pc_axis_rows pc_tile_rows(const pc_tile *tile, const pc_row_table tables[3],
+                          const paraconv_box *domain, const paraconv_box *box, int axis);
+
 /* The back end's scan, of the part of a field that the tile reads. */
 paraconv_status pc_tile_scan(pc_tile *tile, pc_id field, const pc_marks *marks, int wanted,
                              paraconv_error *error);
 
 static inline int pc_survey_flags(const pc_program *program) {
-  return PC_FOUND_MARKER | (program->nan_spreads ? PC_FOUND_NAN : 0);
+  return PC_FOUND_MARKER | (program->nan_spreads ? PC_FOUND_NAN : 0) |
+         (pc_cutoff_of(program) ? PC_FOUND_INFINITY : 0);
 }
 
 /* Waits for the lane, and moves its findings to the tile. */
@@ -59,6 +64,8 @@ paraconv_status pc_tile_take_findings(pc_tile *tile, paraconv_error *error);
 paraconv_status pc_tile_map(pc_tile *tile, const pc_step *step, paraconv_error *error);
 paraconv_status pc_tile_filter(pc_tile *tile, const pc_step *step, paraconv_error *error);
 paraconv_status pc_tile_moments(pc_tile *tile, const pc_step *step, paraconv_error *error);
+paraconv_status pc_tile_reduce(pc_tile *tile, const pc_step *step, paraconv_error *error);
+paraconv_status pc_tile_transform(pc_tile *tile, const pc_step *step, paraconv_error *error);
 
 /* Transforms the weights of the step that takes an FFT. */
 paraconv_status pc_tile_prepare_fft(pc_tile *tile, const pc_step *step, paraconv_error *error);

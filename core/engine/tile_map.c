@@ -14,11 +14,9 @@ static int64_t group_stride(const paraconv_view *view, int width, pc_map_call *c
 static void add_differences(const pc_tile *tile, pc_id field, const paraconv_box *box,
                             pc_map_call *call) {
   const pc_program *program = tile->run->program;
-  const paraconv_box *domain = &program->fields[field].domain;
   for (int axis = 0; axis < 3; axis++)
-    call->differences[axis] = (pc_differences){
-        (const double *)(tile->run->memory + program->differences[axis]),
-        box->begin[axis] - domain->begin[axis], pc_box_size(domain, axis), program->uniform[axis]};
+    call->differences[axis] =
+        pc_tile_rows(tile, program->differences, &program->fields[field].domain, box, axis);
 }
 
 static pc_reader reader_of(const pc_tile *tile, const paraconv_view *view, pc_reading reading,
@@ -39,9 +37,9 @@ static pc_reader read_operand(const pc_tile *tile, const pc_operand *operand, in
                               const paraconv_box *box, pc_map_call *call) {
   const pc_program *program = tile->run->program;
   paraconv_view view = tile->fields[operand->field];
-  const pc_reading reading = operand->reading == PC_LAST ? PC_VALUE : operand->reading;
-  if (operand->reading == PC_LAST)
-    view = pc_view_components(&view, view.components - 1, 1);
+  const pc_reading reading = operand->reading;
+  if (operand->field && operand->count)
+    view = pc_view_components(&view, operand->first, operand->count);
   pc_reader reader = reader_of(tile, operand->field ? &view : NULL, reading, width, box, call);
   reader.marked = reading == PC_VALUE && operand->field == program->surveyed &&
                   pc_any_marks(&program->masking.marks);

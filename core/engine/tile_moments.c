@@ -34,6 +34,7 @@ paraconv_status pc_tile_moments(pc_tile *tile, const pc_step *step, paraconv_err
     const paraconv_box box =
         pc_pass_box(&step->method, i, &tile->regions.read[index], &tile->regions.step[index]);
     memcpy(pass.size, pc_box_sizes(&box).along, sizeof pass.size);
+    pass.algorithm = step->method.pass[i].algorithm;
     pass.first = i == 0;
     pass.last = i + 1 == step->method.passes;
     pass.in = pc_tile_sampler(tile, &in, box.begin, 0);

@@ -1,6 +1,7 @@
 /* Cutting a job into tiles that fit a memory budget, and laying out a lane's buffers. */
 #include "engine/tile_plan.h"
 
+#include "base/sums.h"
 #include "base/view.h"
 #include "engine/gather.h"
 #include "program/moments.h"
@@ -112,10 +113,17 @@ static pc_tile_plan lay_out(const planner *state, const int64_t size[3], int lan
   PC_EACH_STEP(program) {
     if (step->weights)
       tiles.work = fmax(tiles.work, lay_out_step(state, &regions, step, between, &tiles));
+    if (step->cutoff) {
+      const paraconv_box lines = {{0}, {pc_pencils_for(job, step).values, 1, 1}};
+      between[0] = between[1] =
+          pc_max(between[0], bytes_of(&lines, 1, program->fields[step->writes[0]].type));
+    }
   }
   for (int i = 0; i < 2; i++)
     layout->between[i] = place(&layout->bytes, between[i]);
   tiles.ranges = place(&tiles.first_lane, job->range_count * (int64_t)sizeof(pc_range_keys));
+  tiles.bins =
+      place(&tiles.first_lane, job->tally_count * PC_TALLY_BINS * (int64_t)sizeof(int64_t));
   tiles.lanes = (int)pc_min(lanes, tiles.tiles);
   tiles.bytes = tiles.first_lane + tiles.lanes * pc_min(layout->bytes, INT64_C(1) << 52);
   return tiles;
@@ -178,6 +186,8 @@ static bool fit(const planner *state, int lanes, int64_t budget, pc_tile_plan *t
   for (;;) {
     *tiles = lay_out(state, size, lanes);
     const bool fits = tiles->bytes <= budget && addressable(state, size);
+    if (pc_cutoff_of(state->program)) /* which takes the job as one tile */
+      return fits;
     if (fits && tiles->layout.bytes <= state->tile_shape.bytes &&
         has_few_values(state, size, budget / lanes))
       return true;
@@ -193,7 +203,7 @@ static planner survey(const pc_job *job, const pc_program *program, const pc_bac
   pc_find_regions(program, &job->plan->lattice, &job->box, PC_FOLDED, &regions);
   for (pc_id id = 1; id < program->field_count; id++) {
     const pc_field *field = &program->fields[id];
-    if (pc_box_empty(&regions.field[id]))
+    if (pc_box_empty(&regions.field[id]) || field->tallied)
       continue;
     state.buffered[id] =
         field->role == PC_INPUT
@@ -209,12 +219,26 @@ static planner survey(const pc_job *job, const pc_program *program, const pc_bac
   return state;
 }
 
+/* Whether nothing has to cross a bus, as the inputs on the host were kept and only sums go back. */
+static bool is_resident(const pc_job *job) {
+  bool resident = true;
+  for (pc_id id = 0; id < PC_MOST_FIELDS && job->any_on_host; id++) {
+    resident &= !job->outputs[id].data || job->outputs[id].memory != PARACONV_MEMORY_HOST;
+    for (int64_t i = 0; i < job->inputs[id].count && resident; i++) {
+      const pc_source *source = &job->inputs[id].sources[i];
+      resident =
+          source->view.memory != PARACONV_MEMORY_HOST || (source->kept.data && !source->filling);
+    }
+  }
+  return resident;
+}
+
 bool pc_plan_tiles(const pc_job *job, const pc_program *program, const pc_backend *backend,
                    int64_t budget, pc_tile_plan *tiles) {
   planner state = survey(job, program, backend);
   const pc_sizes whole = pc_box_sizes(&job->box);
   state.tile_shape =
-      backend->table->tile_shape(backend, !job->any_on_host, lay_out(&state, whole.along, 1).bytes);
+      backend->table->tile_shape(backend, is_resident(job), lay_out(&state, whole.along, 1).bytes);
 
   if (!fit(&state, 1, budget, tiles))
     return false;

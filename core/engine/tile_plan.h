@@ -10,19 +10,19 @@
 typedef struct pc_lane_layout {
   int64_t found;
   int64_t fields[PC_MOST_FIELDS]; /* by id, for those that are not used where they lie */
-  int64_t between[2];             /* a step's passes, or the FFT's buffers */
+  int64_t between[2];             /* a step's passes, or an FFT's buffers */
   int64_t bytes;
 } pc_lane_layout;
 
 /* The job's memory holds the plan's constants, the weights' spectrum, the keys of the outputs'
- * ranges, and then the lanes. */
+ * ranges, the bins of their tallies, and then the lanes. */
 typedef struct pc_tile_plan {
   int64_t size[3];
   int64_t tiles;
   int lanes;
   pc_lane_layout layout;
   int64_t fft_size[3];
-  int64_t spectrum, ranges, first_lane; /* offsets */
+  int64_t spectrum, ranges, bins, first_lane; /* offsets */
   int64_t bytes;
   double work; /* samples read for each one written */
 } pc_tile_plan;

@@ -28,6 +28,8 @@ extern "C" {
 #define PARACONV_MAX_INDEX (INT64_C(1) << 48)         /* of any index, and of a field's values */
 #define PARACONV_MAX_COMPONENTS 65535
 #define PARACONV_MAX_RANGED_COMPONENTS 256
+#define PARACONV_MAX_TALLIED_SAMPLES (INT64_C(1) << 39)
+#define PARACONV_MAX_TALLIED_PLANES 16384
 
 /* ---- Status ---- */
 
@@ -111,6 +113,23 @@ typedef struct paraconv_range {
   double finite[2]; /* without infinities, or magnitudes whose square is one */
 } paraconv_range;
 
+/* A sum whose bits no order of its terms changes. All zeros is 0. */
+typedef struct paraconv_sum {
+  int64_t place, digits[4];
+} paraconv_sum;
+
+/* Sums over the samples at which a quantity is not NaN: of their sizes, of size times quantity, and
+ * of the sizes where it is below zero. */
+typedef struct paraconv_tally {
+  paraconv_sum size, total, negative;
+} paraconv_tally;
+
+/* Joins the tallies of two jobs or ranks. */
+PARACONV_API void paraconv_tally_add(paraconv_tally *to, const paraconv_tally *more);
+/* Both are NaN if no sample counted. */
+PARACONV_API double paraconv_tally_mean(const paraconv_tally *tally);
+PARACONV_API double paraconv_tally_negative_share(const paraconv_tally *tally);
+
 /* ---- Kernels ---- */
 
 typedef struct paraconv_weights {
@@ -131,7 +150,8 @@ typedef enum paraconv_shape {
   PARACONV_LAPLACIAN_OF_GAUSSIAN = 2,
   PARACONV_SPHERE = 3,
   PARACONV_LOW_PASS = 4,
-  PARACONV_CUSTOM = 5
+  PARACONV_CUSTOM = 5,
+  PARACONV_SPECTRAL_CUTOFF = 6 /* keeps the modes with sum of (k width / pi)^2 <= 1 */
 } paraconv_shape;
 
 typedef enum paraconv_units { PARACONV_SAMPLES = 0, PARACONV_WORLD = 1 } paraconv_units;
@@ -149,6 +169,7 @@ typedef struct paraconv_kernel_options {
   int32_t scale_normalize;     /* multiply each derivative by sigma to its order */
   int32_t normalize;           /* Custom: divide by the sum */
   paraconv_weights weights;    /* Custom; copied */
+  int32_t width_is_fwhm;       /* with sigma_from_width: sigma = width / sqrt(8 ln 2) */
 } paraconv_kernel_options;
 
 typedef struct paraconv_kernel paraconv_kernel;
@@ -232,13 +253,16 @@ typedef struct paraconv_plan_options {
   paraconv_storage input_storage;
   int32_t direct_only; /* no FFT or thinning, so that the bits do not depend on tiles or ranks */
 
-  const char *operation_name; /* "convolve", "subfilter_stress" or "variance"; NULL: `operation` */
+  const char *operation_name; /* as docs/c-api.md lists them; NULL: `operation` */
   const char *const *outputs; /* the names of those that jobs may want, which set the halo */
   int64_t output_count;       /* 0: all */
 
   double valid_range[2]; /* values outside it, and infinities, count as NaN */
   int32_t use_valid_range;
   int32_t last_component_is_alpha; /* it weights the others, which are 0 where all is clear */
+
+  int32_t difference_order; /* of the strain on a lattice: 2, 4 or 6. 0 means 2 */
+  int32_t profile_axis;     /* 1, 2 or 3: a tally for each plane across x, y or z */
 } paraconv_plan_options;
 
 typedef struct paraconv_plan paraconv_plan;
@@ -272,6 +296,8 @@ typedef struct paraconv_plan_info {
   /* Of a smoothing kernel, in its units: sqrt(12) times the standard deviation of the taps, which
    * falls short of a Gaussian's where samples are too coarse. On a stretched axis, the least. */
   double effective_width[3];
+
+  int32_t is_global; /* each output reads the whole domain, as under a Spectral Cutoff */
 } paraconv_plan_info;
 
 PARACONV_API paraconv_status paraconv_plan_describe(const paraconv_plan *plan,
@@ -382,6 +408,9 @@ typedef struct paraconv_job {
   /* NULL, or for each of `outputs` NULL or the host memory that gets its ranges over `box`. An
    * empty box leaves it alone. */
   paraconv_range *const *ranges;
+  /* NULL, or for each of `outputs` NULL or the host memory for its tally over `box`: with a profile
+   * axis, one for each of the box's planes. Such an output needs no view. */
+  paraconv_tally *const *tallies;
 } paraconv_job;
 
 typedef struct paraconv_report {
@@ -406,13 +435,14 @@ typedef struct paraconv_report {
 
   /* On a mesh. */
   int32_t without_slope; /* a valid sample reached no neighbour in some direction: NaN slopes */
-  int64_t bytes_sent, bytes_received;
+
+  int64_t bytes_sent, bytes_received; /* in a collective call */
 } paraconv_report;
 
 /* Computes job->box. After a failure the outputs hold nothing of use; the context still works.
  * Returns with the work done, but for one case: if all views are on the device, the result type is
- * not an integer, and `report` and job->ranges are NULL, the work may still be queued on
- * job->stream. */
+ * not an integer, and `report`, job->ranges and job->tallies are NULL, the work may still be queued
+ * on job->stream. */
 PARACONV_API paraconv_status paraconv_execute(paraconv_context *context, const paraconv_plan *plan,
                                               const paraconv_job *job, paraconv_report *report,
                                               paraconv_error *error);

@@ -144,6 +144,12 @@ PARACONV_API paraconv_status paraconv_halos_exchange(const paraconv_transport *t
                                                      paraconv_error *error);
 PARACONV_API void paraconv_halos_destroy(paraconv_halos *halos);
 
+/* The box that a rank computes under a global plan, which may be empty. A job with another box
+ * costs one more exchange, and cannot have ranges or tallies. */
+PARACONV_API paraconv_status paraconv_plan_share(const paraconv_plan *plan, int32_t rank,
+                                                 int32_t ranks, paraconv_box *box,
+                                                 paraconv_error *error);
+
 /* paraconv_execute for a field that is spread over ranks, which all have the same plan. Each job
  * has its rank's box, which may be empty, and its rank's views alone. What these hold outside the
  * box counts only where no rank's box has the sample, so ghost layers need no update. An output may

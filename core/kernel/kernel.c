@@ -38,8 +38,9 @@ static paraconv_status take_gaussian(const paraconv_kernel_options *given,
                      "The derivative order along %c is %d: it must be 0, 1 or 2.", 'x' + axis,
                      order);
     kept->derivative_order[axis] = order;
-    kept->sigma[axis] =
-        given->sigma_from_width ? given->width[axis] / sqrt(12) : given->sigma[axis];
+    kept->sigma[axis] = given->sigma_from_width
+                            ? given->width[axis] / sqrt(given->width_is_fwhm ? 8 * M_LN2 : 12)
+                            : given->sigma[axis];
   }
   return PARACONV_OK;
 }
@@ -105,6 +106,10 @@ static paraconv_status take_options(const paraconv_kernel_options *given,
   if (given->units != PARACONV_SAMPLES && given->units != PARACONV_WORLD)
     return PC_FAIL(error, PARACONV_INVALID, "Unknown units %d.", (int)given->units);
   kept->units = given->units;
+  /* To a program whose header lacks a kernel, its number stays unknown. */
+  if (given->shape > PARACONV_CUSTOM &&
+      given->struct_size <= offsetof(paraconv_kernel_options, width_is_fwhm))
+    return PC_FAIL(error, PARACONV_INVALID, "Unknown kernel %d.", (int)given->shape);
   switch (given->shape) {
   case PARACONV_GAUSSIAN:
   case PARACONV_LAPLACIAN_OF_GAUSSIAN:
@@ -112,6 +117,7 @@ static paraconv_status take_options(const paraconv_kernel_options *given,
   case PARACONV_BOX:
   case PARACONV_SPHERE:
   case PARACONV_LOW_PASS:
+  case PARACONV_SPECTRAL_CUTOFF:
     for (int axis = 0; axis < 3; axis++)
       kept->width[axis] = given->width[axis];
     return check_lengths(given->width, "Width", error);

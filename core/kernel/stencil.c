@@ -91,14 +91,14 @@ static paraconv_status measure_varying(pc_stencil *stencil, const pc_profile *pr
 static paraconv_status add_varying_line(pc_stencil *stencil, const pc_profile *profile,
                                         const pc_axis *along, int axis, pc_line *line,
                                         paraconv_error *error) {
-  const int64_t pitch = PC_SPAN + stencil->taps[axis], rows = along->edge.size + 2;
+  const int64_t pitch = PC_SPAN + stencil->taps[axis],
+                rows = along->edge.size + 2 * (int64_t)PC_MARGIN;
   PC_TRY(pc_stencil_extend(stencil, rows * pitch, &line->offset, error));
   double *scratch = malloc((size_t)pitch * sizeof *scratch);
   if (!scratch)
     return PC_NO_MEMORY(error, "the kernel's weights");
   for (int64_t r = 0; r < rows; r++) {
-    /* The two outputs beyond the ends are read across periodic edges only. */
-    const int64_t i = pc_fold(&along->edge, r - 1).index;
+    const int64_t i = pc_fold(&along->edge, r - PC_MARGIN).index;
     const int below = pc_stretched_radius(profile, along, i, -1, PARACONV_MAX_TAPS);
     const int above = pc_stretched_radius(profile, along, i, 1, PARACONV_MAX_TAPS);
     double *row = stencil->table + line->offset + r * pitch;

@@ -12,9 +12,10 @@
  * that the GPU can load them as vectors. */
 enum { PC_WEIGHT_ALIGNMENT = 4 };
 
-/* A varying line has a row of {first tap, taps, weights...} for each output from index -1 to the
- * axis's size; a row's taps are the part of the stencil's box that this output reaches. */
-enum { PC_SPAN = 2 };
+/* A varying line has a row of {first tap, taps, weights...} for each output, and for PC_MARGIN
+ * more beyond each end, which differences read across a periodic edge. A row's taps are the part of
+ * the stencil's box that this output reaches. */
+enum { PC_SPAN = 2, PC_MARGIN = 3 };
 
 typedef struct pc_line {
   int64_t offset; /* into the table */
@@ -96,7 +97,8 @@ static inline bool pc_is_wide(const pc_stencil *stencil, int dimensions, int axi
 /* The values that a line has in the table. */
 static inline int64_t pc_line_length(const pc_stencil *stencil, const pc_line *line, int axis,
                                      const pc_edge *edge) {
-  return line->varying ? (edge->size + 2) * (PC_SPAN + stencil->taps[axis]) : stencil->taps[axis];
+  return line->varying ? (edge->size + 2 * (int64_t)PC_MARGIN) * (PC_SPAN + stencil->taps[axis])
+                       : stencil->taps[axis];
 }
 
 static inline int64_t pc_stencil_volume(const pc_stencil *stencil) {

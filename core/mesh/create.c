@@ -128,6 +128,7 @@ static paraconv_status take_samples(pc_team *team, const paraconv_mesh_options *
   PC_SCRATCH(pc_keyed, order, count);
   copying work = {options, &given, order, mesh, 0};
   frexp(fmax(facts[LARGEST], 0), &work.exponent);
+  mesh->size_unit = ldexp(1, work.exponent);
   PC_TRY(pc_team_loop(team, count, split_positions, &work));
   PC_TRY(pc_sort_places(team, mesh, &given, order));
   PC_TRY(pc_team_loop(team, count, copy_in_order, &work));

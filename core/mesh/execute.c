@@ -58,7 +58,7 @@ static paraconv_status require_same(pc_team *team, const pc_job *job, const pc_b
                              key->direct_only,
                              plan->mesh.kernel.truncate,
                              plan->mesh.east_north,
-                             plan->mesh.width,
+                             plan->mesh.width + plan->mesh.crossed,
                              plan->outputs,
                              (double)plan->options.components,
                              plan->options.missing,
@@ -96,6 +96,28 @@ static paraconv_status require_cover(pc_team *team, const pc_job *job, pc_id id)
                            "The views of the %s do not cover the mesh's samples.", field->name);
 }
 
+/* Of all its views together; 0 unless each has one. */
+static uint64_t version_of(const pc_sources *input) {
+  uint64_t version = 0;
+  for (int64_t i = 0; i < input->count; i++) {
+    const paraconv_view *view = &input->sources[i].view;
+    if (!view->version || view->memory != PARACONV_MEMORY_HOST)
+      return 0;
+    const int64_t facts[] = {(int64_t)view->version,
+                             (int64_t)(intptr_t)view->data,
+                             view->type,
+                             view->box.begin[0],
+                             view->box.end[0],
+                             view->stride[0],
+                             view->component_stride,
+                             view->first_component,
+                             view->components};
+    for (size_t k = 0; k < sizeof facts / sizeof *facts; k++)
+      version = pc_hash(version ^ (uint64_t)facts[k], 0);
+  }
+  return version;
+}
+
 /* One view of the whole field in the back end's memory: the job's own, or a buffer. */
 static paraconv_status place_field(pc_mesh_run *run, const pc_job *job, pc_id id,
                                    paraconv_view *view) {
@@ -111,14 +133,19 @@ static paraconv_status place_field(pc_mesh_run *run, const pc_job *job, pc_id id
     return PARACONV_OK;
   }
   *view = paraconv_dense_view(NULL, field->type, box, field->components);
-  view->data = pc_buffer(run, PC_INPUT_SLOTS + id, pc_view_bytes(view));
   view->memory = backend->table->memory;
+  pc_held_buffer *held = &run->workspace->buffers[PC_INPUT_SLOTS + id];
+  const uint64_t version = version_of(input);
+  if (version && held->version == version)
+    return view->data = held->memory, PARACONV_OK;
+  view->data = pc_buffer(run, PC_INPUT_SLOTS + id, pc_view_bytes(view));
   PC_TRY(pc_run_status(run));
   for (int64_t i = input->count - 1; i >= 0; i--) { /* the first one counts */
     paraconv_view from = input->sources[i].view, to = *view;
     if (pc_views_share(&from, &to))
       pc_copy_view(run, &from, &to);
   }
+  held->version = pc_run_status(run) == PARACONV_OK ? version : 0;
   return pc_run_status(run);
 }
 

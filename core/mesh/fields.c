@@ -142,7 +142,7 @@ static pc_array from_component(pc_array array, int64_t first) {
 }
 
 typedef struct wanted {
-  pc_array mean, covariance, gradient, total;
+  pc_array mean, covariance, gradient, total, size;
 } wanted;
 
 /* For a group that has just been weighed. */
@@ -166,7 +166,7 @@ static paraconv_status finish_group(pc_mesh_run *run, group *work, const wanted 
   }
   list_channels(work, fields->covariance.data, fields->gradient.data);
   finish->mean = from_component(fields->mean, first);
-  finish->covariance = from_component(fields->covariance, first);
+  finish->covariance = from_component(fields->covariance, finish->of.crossed ? 6 * first : first);
   finish->gradient = from_component(fields->gradient, 3 * first);
   PC_TRY(sum(run, work, PC_SUMS_SLOT));
   pc_run_step(run, pc_means_step, finish, finish->mean.data ? count : 0);
@@ -179,10 +179,14 @@ static paraconv_status finish_group(pc_mesh_run *run, group *work, const wanted 
     PC_TRY(pc_download(run, &any, finish->unspanned, sizeof any));
     found->without_slope |= any != 0;
   }
-  if (!fields->total.data)
+  if ((!fields->total.data && !fields->size.data) || (finish->of.crossed && first))
     return pc_run_status(run);
   finish->of.east_north = false;
   PC_TRY(weigh(run, work, PC_THE_WEIGHT));
+  PC_RUN(run, sizes, fields->size.data ? count : 0, work->sums.from.weights, finish->of.user,
+         run->mesh->size_unit, fields->size.data);
+  if (!fields->total.data)
+    return pc_run_status(run);
   list_channels(work, false, false);
   PC_TRY(sum(run, work, PC_SUMS_SLOT));
   finish->mean = from_component(fields->total, first / finish->of.components);
@@ -223,29 +227,31 @@ paraconv_status pc_mesh_fields(pc_mesh_run *run, const paraconv_plan *plan,
                                const pc_array fields[PC_MOST_FIELDS], paraconv_report *found) {
   const pc_mesh_request *request = &plan->mesh;
   const wanted made = {fields[request->mean], fields[request->covariance],
-                       fields[request->gradient], fields[request->total]};
+                       fields[request->gradient], fields[request->total], fields[request->size]};
   const pc_finish_arguments common = common_part(run, plan, fields);
   const int64_t components = plan->options.components;
   found->input_range[0] = INFINITY, found->input_range[1] = -INFINITY;
   /* Components go together as long as they miss the same samples. */
   int64_t most = made.total.data ? 1 : PC_BATCH - 1;
-  for (int64_t first = 0; first < components;) {
+  const int64_t end = request->crossed ? pc_cross_groups((int)components) : components;
+  for (int64_t first = 0; first < end;) {
     pc_arena mark = run->team->scratch;
     group work = {.finish = common};
     pc_reading_of *of = &work.finish.of;
     of->first = (int32_t)first;
+    of->crossed = request->crossed ? (int32_t)components : 0;
     of->east_north = request->east_north && first == 0;
     work.paired = request->width > 1 || of->east_north;
     of->components = request->width > 1 ? request->width
                      : of->east_north   ? 2
                                         : (int32_t)pc_min(most, components - first);
-    run->progress = (double)first / (double)components;
+    run->progress = (double)first / (double)end;
     PC_TRY(weigh(run, &work, PC_THE_VALUES));
     if (work.met & PC_UNEVEN && !work.paired) {
       most = 1;
     } else {
       PC_TRY(finish_group(run, &work, &made, found));
-      first += of->components;
+      first += request->crossed ? 1 : of->components;
     }
     pc_arena_release(&run->team->scratch, mark);
   }

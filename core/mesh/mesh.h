@@ -87,7 +87,8 @@ struct paraconv_mesh {
   pc_places places;
   int32_t levels;
   int32_t *user; /* each sample's index in the user's arrays */
-  double *sizes; /* at most 1 */
+  double *sizes; /* at most 1, in units of `size_unit` */
+  double size_unit;
   uint8_t *distinct;
   double total;   /* distinct samples of all ranks */
   double samples; /* and all of them */

@@ -83,10 +83,8 @@ void pc_run_step(pc_mesh_run *run, pc_mesh_step step, const void *arguments, int
 }
 
 paraconv_status pc_tell_progress(pc_mesh_run *run) {
-  const paraconv_job *job = run->job;
-  if (run->status == PARACONV_OK && job->progress &&
-      job->progress(job->progress_user, run->progress))
-    run->status = PC_FAIL(run->team->error, PARACONV_CANCELLED, "The convolution was cancelled.");
+  if (run->status == PARACONV_OK)
+    run->status = pc_tell_job(run->job, run->progress, run->team->error);
   return run->status;
 }
 

@@ -99,8 +99,8 @@ paraconv_status pc_mend_sums(pc_mesh_run *run, const pc_sums *sums, pc_finish_ar
 
 /* ---- fields.c ---- */
 
-/* The mean, covariance, total and gradient that a plan's program reads, into those of the `fields`
- * (by id) that have `data`. `found` gets what the report tells of the input. */
+/* The mean, covariance, total, gradient and sizes that a plan's program reads, into those of the
+ * `fields` (by id) that have `data`. `found` gets what the report tells of the input. */
 paraconv_status pc_mesh_fields(pc_mesh_run *run, const paraconv_plan *plan,
                                const pc_array fields[PC_MOST_FIELDS], paraconv_report *found);
 

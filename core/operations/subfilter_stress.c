@@ -1,81 +1,77 @@
-/* The filtered velocity, and its subfilter stress, energy and energy flux. The weight is a density.
- */
-#include "program/masked.h"
-#include "program/moments.h"
+/* The filtered velocity, and its subfilter stress, energy, energy flux and strain. */
+#include "operations/flow.h"
 
-typedef struct stress_settings {
-  double direction[3][3]; /* [grid axis][world axis] */
-  double kernel_sum;      /* or 1, where the density's sum has it */
-} stress_settings;
-
-enum { MEAN, COVARIANCE, DENSITY, VALID, GRADIENT, VALUE, WEIGHT, STORED, BLANKED };
+enum { MEAN, GRADIENT, VALUE, WEIGHT, BLANKED, COVARIANCE, DENSITY, VALID, STORED };
 enum { VELOCITY, STRESS, ENERGY, FLUX };
 
-PC_MAP(pc_stress_map, stress_settings, (3, 6, 1, 1, 9, 3, 1, 3, 1), (3, 6, 1, 1)) {
-  const bool blanked = in[BLANKED][0] != 0;
-  bool missing = isnan(in[WEIGHT][0]); /* it and VALUE are read only where holes are kept */
+/* VALUE and WEIGHT are read only where holes are kept. */
+PC_INLINE bool is_missing(double (*in)[PC_MOST_WIDTH]) {
+  bool missing = isnan(in[WEIGHT][0]);
   PC_UNROLL for (int c = 0; c < 3; c++) missing |= isnan(in[MEAN][c]) | isnan(in[VALUE][c]);
-  /* Where samples dropped out, K is the renormalised one. */
-  const double renormalised = in[DENSITY][0] * pc_ratio(settings->kernel_sum, in[VALID][0]);
-  const double scale = missing ? NAN : renormalised;
+  return missing;
+}
+
+PC_MAP(pc_stress_map, pc_flow_settings, (3, 9, 3, 1, 1, 6, 1, 1, 3), (3, 6, 1, 1)) {
+  const bool blanked = in[BLANKED][0] != 0;
+  const double density = pc_filtered_density(settings, in[DENSITY][0], in[VALID][0]);
+  const double scale = is_missing(in) ? NAN : density;
   PC_UNROLL for (int c = 0; c < 3; c++) out[VELOCITY][c] = blanked        ? in[STORED][c]
                                                            : isnan(scale) ? NAN
                                                                           : in[MEAN][c];
+  PC_UNROLL for (int p = 0; p < 6; p++) out[STRESS][p] = blanked ? 0 : scale * in[COVARIANCE][p];
+  out[ENERGY][0] = (out[STRESS][0] + out[STRESS][1] + out[STRESS][2]) / 2;
+  const double flux = pc_energy_flux(settings, out[STRESS], in[GRADIENT]);
+  out[FLUX][0] = blanked ? 0 : flux;
+  return 0;
+}
 
-  double stress[3][3], flux = 0;
+PC_MAP(pc_strain_map, pc_flow_settings, (3, 9, 3, 1, 1), (6)) {
+  const bool missing = is_missing(in);
   PC_UNROLL for (int p = 0; p < 6; p++) {
     const int a = pc_pair_row(p), b = pc_pair_column(p);
-    out[STRESS][p] = stress[a][b] = stress[b][a] = blanked ? 0 : scale * in[COVARIANCE][p];
+    double twice = 0;
+    PC_UNROLL for (int axis = 0; axis < 3; axis++) twice +=
+        in[GRADIENT][3 * a + axis] * settings->direction[axis][b] +
+        in[GRADIENT][3 * b + axis] * settings->direction[axis][a];
+    out[0][p] = in[BLANKED][0] != 0 ? 0 : missing ? NAN : twice / 2;
   }
-  out[ENERGY][0] = (stress[0][0] + stress[1][1] + stress[2][2]) / 2;
-  /* The stress is symmetric, so the velocity gradient can stand for the strain. */
-  PC_UNROLL for (int i = 0; i < 9; i++) {
-    const double *row = stress[i / 3], *d = settings->direction[i % 3];
-    flux -= (row[0] * d[0] + row[1] * d[1] + row[2] * d[2]) * in[GRADIENT][i];
-  }
-  out[FLUX][0] = blanked ? 0 : flux;
   return 0;
 }
 
 #ifndef __CUDACC__
 
 paraconv_status pc_build_subfilter_stress(pc_builder *builder) {
-  const paraconv_plan_options *options = builder->options;
-  const paraconv_type type = pc_result_type(options);
-  if (options->components != 3)
-    return PC_FAIL(builder->error, PARACONV_INVALID,
-                   "Subfilter stress needs a velocity of 3 components, not %d.",
-                   (int)options->components);
-  if (!pc_is_real(type))
-    return PC_FAIL(builder->error, PARACONV_INVALID,
-                   "Subfilter stress cannot be stored as integers.");
+  const paraconv_type type = pc_result_type(builder->options);
   pc_moments moments;
-  PC_TRY(pc_add_moments(builder, "Subfilter stress", 3, &moments));
+  PC_TRY(pc_add_flow(builder, "Subfilter stress", &moments));
   const pc_masked *input = &moments.input;
   const bool keep_holes = builder->program->masking.keep_holes;
-  stress_settings settings = {.kernel_sum = moments.valid || (!input->weight && input->weights)
-                                                ? input->weights->stencil.sum
-                                                : 1};
+  const pc_operand value = {.field = keep_holes ? input->value : 0, .reading = PC_VALUE};
+  const pc_operand weight = {.field = keep_holes ? input->weight : 0};
+  const pc_operand blanked = {.field = input->blank, .reading = PC_ABSENT};
+  pc_flow_settings settings = pc_flow_settings_of(&moments);
 
-  /* Without a usable spacing there is no flux, which is an error only where it is wanted. */
+  /* Without a usable spacing there is no gradient, which is an error only where it is wanted. */
   pc_operand gradient;
   PC_TRY(pc_add_gradient(builder, moments.mean, &gradient, settings.direction));
-  gradient.serves = 1 << FLUX;
   const pc_id velocity = pc_output(builder, "result", type, 3);
   const pc_id stress = pc_output(builder, "stress", type, 6);
   const pc_id energy = pc_output(builder, "energy", type, 1);
   const pc_id flux = pc_output(builder, "flux", type, gradient.field != 0);
+  const pc_id strain = pc_output(builder, "strain", type, gradient.field ? 6 : 0);
   PC_ADD_MAP(builder, pc_stress_map, settings,
              .reads = {{moments.mean},
+                       {gradient.field, gradient.reading, 1 << FLUX},
+                       value,
+                       weight,
+                       blanked,
                        {moments.covariance},
-                       {input->weight ? moments.total : 0, PC_FACTOR},
+                       pc_density_of(&moments),
                        {moments.valid, PC_FACTOR},
-                       gradient,
-                       {keep_holes ? input->value : 0, PC_VALUE},
-                       {keep_holes ? input->weight : 0},
-                       {input->blank ? input->value : 0},
-                       {input->blank, PC_ABSENT}},
+                       {input->blank ? input->value : 0}},
              .writes = {velocity, stress, energy, flux});
+  PC_ADD_MAP(builder, pc_strain_map, settings,
+             .reads = {{moments.mean}, gradient, value, weight, blanked}, .writes = {strain});
   return PARACONV_OK;
 }
 

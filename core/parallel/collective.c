@@ -1,7 +1,7 @@
 /* One job on a field that is spread over ranks. Boxes are in the engine's terms throughout. */
 #include "base/view.h"
 #include "parallel/buffers.h"
-#include "parallel/transport.h"
+#include "parallel/shares.h"
 
 #include <stdlib.h>
 
@@ -96,8 +96,12 @@ static paraconv_status list_needs(collective *state, int64_t *count, paraconv_er
     return PC_NO_MEMORY(error, "the plan of the halo exchange");
   for (const notice *each = state->all; each < state->all + state->count; each++) {
     pc_source_box boxes[PARACONV_MAX_SOURCE_BOXES];
-    for (int i = 0, found = each->id ? 0 : pc_plan_sources(plan, &each->piece.owned, boxes);
-         i < found; i++)
+    int found = !each->id;
+    if (found && pc_cutoff_of(&plan->program))
+      boxes->box = pc_share_of(plan, each->piece.rank, state->transport->ranks);
+    else if (found)
+      found = pc_plan_sources(plan, &each->piece.owned, boxes);
+    for (int i = 0; i < found; i++)
       state->needs[(*count)++] = (paraconv_need){each->piece.rank, boxes[i].box};
   }
   return PARACONV_OK;
@@ -219,6 +223,9 @@ static paraconv_status run(collective *state, const paraconv_plan *plan, const p
   PC_TRY_TOGETHER(transport, state->context && plan ? PARACONV_OK
                                                     : PC_FAIL(error, PARACONV_INVALID,
                                                               "The context or the plan is NULL."));
+  PC_TRY_TOGETHER(transport, report ? pc_write_struct(report, &(const paraconv_report){.gpu = -1},
+                                                      sizeof *report, "report", error)
+                                    : PARACONV_OK);
   PC_TRY(compare_plans(transport, plan, error));
   PC_TRY_TOGETHER(transport, pc_job_take(&state->job, plan, job, true, error));
   PC_TRY_TOGETHER(transport, write_notices(state, error));
@@ -228,9 +235,17 @@ static paraconv_status run(collective *state, const paraconv_plan *plan, const p
   state->all = notices;
   state->count /= (int64_t)sizeof(notice);
   PC_TRY_TOGETHER(transport, pack_halos(state, error));
-  PC_TRY(paraconv_halos_exchange(transport, state->halos, NULL, error));
-  PC_TRY_TOGETHER(transport, execute_apart(state, report, error));
-  return paraconv_agree(transport, replace_inputs(state, error), -1, error);
+  pc_mover mover = pc_mover_of(transport, state->context, state->job.given.stream);
+  PC_TRY(paraconv_halos_exchange(transport, state->halos, mover.bytes, error));
+  paraconv_report ours = {sizeof ours, .gpu = -1}, *found = report ? &ours : NULL;
+  if (pc_cutoff_of(&plan->program)) {
+    PC_TRY(pc_execute_shares(&mover, &state->job, found, error));
+  } else {
+    PC_TRY_TOGETHER(transport, execute_apart(state, found, error));
+    PC_TRY_TOGETHER(transport, replace_inputs(state, error));
+  }
+  ours.bytes_sent = mover.bytes[0], ours.bytes_received = mover.bytes[1];
+  return report ? pc_write_struct(report, &ours, sizeof ours, "report", error) : PARACONV_OK;
 }
 
 paraconv_status paraconv_execute_collective(const paraconv_transport *transport,

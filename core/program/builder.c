@@ -2,6 +2,7 @@
 #include "program/builder.h"
 
 #include "base/box.h"
+#include "program/cutoff.h"
 
 #include <assert.h>
 #include <float.h>
@@ -20,8 +21,9 @@ paraconv_type pc_result_type(const paraconv_plan_options *options) {
 
 static pc_id add_field(pc_builder *builder, const char *name, pc_role role, paraconv_type type,
                        int64_t components) {
-  const pc_id id = pc_add_field(
-      builder->program, (pc_field){name, role, type, components, pc_lattice_box(builder->lattice)});
+  const pc_id id =
+      pc_add_field(builder->program, (pc_field){name, role, type, components,
+                                                pc_lattice_box(builder->lattice), false});
   return components ? id : 0;
 }
 
@@ -63,6 +65,8 @@ paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_option
   pc_weights *made = *weights = &builder->constants->weights[builder->constants->weight_count++];
   pc_axis axes[3];
   PC_TRY(pc_lattice_axes(builder->lattice, builder->options, kernel->units, axes, builder->error));
+  if (kernel->shape == PARACONV_SPECTRAL_CUTOFF)
+    return pc_bind_cutoff(builder, kernel, axes, type, made);
   const pc_stencil_request request = {kernel, axes, type == PARACONV_FLOAT32,
                                       pc_is_tuned(builder->options)};
   PC_TRY(pc_stencil_build(&made->stencil, &request, builder->error));
@@ -107,6 +111,17 @@ paraconv_status pc_add_constants(pc_builder *builder, int64_t bytes, int64_t *of
   return PARACONV_OK;
 }
 
+paraconv_status pc_add_rows(pc_builder *builder, pc_row_table *table, int64_t size, int width,
+                            int64_t *count) {
+  *count = table->uniform ? 2 * table->rim + 1 : size;
+  return pc_add_constants(builder, *count * width * (int64_t)sizeof(double), &table->offset);
+}
+
+int64_t pc_index_of_row(const pc_row_table *table, int64_t size, int64_t row) {
+  const bool from_end = table->uniform && row > table->rim;
+  return from_end ? pc_max(size - 1 - (2 * (int64_t)table->rim - row), 0) : pc_min(row, size - 1);
+}
+
 /* Constant, Antisymmetric and Extrapolate act on a value, not on what is made of it. So the map
  * that feeds a stencil writes the padding of those axes out. */
 static void pad_walls(pc_builder *builder, const pc_step *step) {
@@ -147,11 +162,12 @@ pc_step *pc_add_map(pc_builder *builder, const pc_step *step, const void *settin
 pc_id pc_add_filter(pc_builder *builder, const pc_weights *weights, pc_id field, bool direct) {
   const pc_id sums =
       pc_temporary(builder, weights->type, builder->program->fields[field].components);
-  pc_add_step(builder, &(const pc_step){.kind = PC_FILTER_STEP,
-                                        .reads = {{field}},
-                                        .writes = {sums},
-                                        .weights = weights,
-                                        .direct = direct});
+  pc_step step = {.reads = {{field}}, .writes = {sums}, .direct = direct};
+  if (weights->cutoff.is_set)
+    step.kind = PC_TRANSFORM_STEP, step.cutoff = &weights->cutoff;
+  else
+    step.kind = PC_FILTER_STEP, step.weights = weights;
+  pc_add_step(builder, &step);
   return sums;
 }
 

@@ -25,12 +25,14 @@ typedef struct pc_mesh_request {
   paraconv_kernel_options kernel;
   unsigned periodic; /* axes, as bits */
   bool east_north;
-  int32_t width;                           /* components that covary */
-  pc_id mean, covariance, total, gradient; /* the inputs that the engine sums; 0 for none */
+  int32_t width;                                 /* components that covary */
+  bool crossed;                                  /* in the groups of pc_cross_pick */
+  pc_id mean, covariance, total, gradient, size; /* the inputs that the engine makes; 0 for none */
 } pc_mesh_request;
 
 static inline bool pc_is_summed(const pc_mesh_request *mesh, pc_id id) {
-  return id == mesh->mean || id == mesh->covariance || id == mesh->total || id == mesh->gradient;
+  return id == mesh->mean || id == mesh->covariance || id == mesh->total || id == mesh->gradient ||
+         id == mesh->size;
 }
 
 typedef struct pc_builder {
@@ -82,11 +84,21 @@ pc_step *pc_add_map(pc_builder *builder, const pc_step *step, const void *settin
 pc_id pc_add_filter(pc_builder *builder, const pc_weights *weights, pc_id field, bool direct);
 
 /* How to read the gradient of a field of means, and `direction`, which takes it from [grid axis] to
- * [world axis]. On a lattice it is of second-order differences, one-sided at an end that is not
+ * [world axis]. On a lattice it is of the options' differences, one-sided at an end that is not
  * periodic; on a mesh, the slope of the plane that the means' weights fit. Without a usable spacing
  * the operand has no field, and the builder's `withheld` says why. */
 paraconv_status pc_add_gradient(pc_builder *builder, pc_id means, pc_operand *gradient,
                                 double direction[3][3]);
+
+/* Declares an output that tallies one component of doubles by the samples' sizes: a cell's own, and
+ * for a point its share of the cells round it. Each sample of a periodic axis counts once. */
+paraconv_status pc_add_tally(pc_builder *builder, const char *name, pc_id field);
+
+/* Makes room for the rows of an axis of `size`, and tells how many there are. */
+paraconv_status pc_add_rows(pc_builder *builder, pc_row_table *table, int64_t size, int width,
+                            int64_t *count);
+/* An index that has the row. */
+int64_t pc_index_of_row(const pc_row_table *table, int64_t size, int64_t row);
 
 /* Moves the stencils' tables into the constants. */
 paraconv_status pc_finish_building(pc_builder *builder);

@@ -1,40 +1,41 @@
-/* The second-order differences that give a field's gradient. */
-#include "kernel/taps.h"
+/* The differences that give a field's gradient. */
 #include "program/builder.h"
 
-/* The row for output `i`: central, or one-sided at an end of the outputs that is not periodic. */
-static void fill_row(const pc_axis *axis, int64_t begin, int64_t end, int64_t i, double *row) {
-  const double sign = axis->spacing > 0 ? 1 : -1;
+/* The row for output `i`: the slope of the polynomial through its neighbours. They lie on both
+ * sides, but for an end of the outputs that is not periodic. */
+static void fill_row(const pc_axis *axis, int radius, int64_t begin, int64_t end, int64_t i,
+                     double *row) {
   const bool periodic = pc_is_periodic(&axis->edge);
   if (end - begin == 1)
     return;
-  if (end - begin == 2 && !periodic) {
-    row[0] = (double)(begin - i);
-    row[1] = 2;
-    row[3] = sign / pc_axis_step(axis, begin);
-    row[2] = -row[3];
-    return;
+  const int count = (int)pc_min(2 * radius + 1, periodic ? INT32_MAX : end - begin);
+  const int own = (int)(periodic ? radius : i - pc_min(pc_max(i - radius, begin), end - count));
+  const double sign = axis->spacing > 0 ? 1 : -1;
+  double offsets[PC_DIFFERENCE_ROW] = {0};
+  for (int k = own + 1; k < count; k++)
+    offsets[k] = offsets[k - 1] + sign * pc_axis_step(axis, i - own + k - 1);
+  for (int k = own - 1; k >= 0; k--)
+    offsets[k] = offsets[k + 1] - sign * pc_axis_step(axis, i - own + k);
+  row[0] = -own;
+  row[1] = count;
+  for (int k = 0; k < count; k++) {
+    row[2 + k] = k == own ? 0 : 1 / offsets[k];
+    for (int other = 0; other < count && k != own; other++)
+      row[2 + k] *= other == k || other == own ? 1 : offsets[other] / (offsets[other] - offsets[k]);
   }
-  const int64_t first = periodic ? i - 1 : pc_min(pc_max(i - 1, begin), end - 3);
-  const double low = sign * pc_axis_step(axis, first), high = sign * pc_axis_step(axis, first + 1);
-  const double offsets[3][3] = {{0, low, low + high}, {-low, 0, high}, {-low - high, -high, 0}};
-  row[0] = (double)(first - i);
-  row[1] = 3;
-  pc_three_point_taps(offsets[i - first], 1, row + 2);
 }
 
 static paraconv_status add_differences(pc_builder *builder, const pc_axis axes[3], pc_id field) {
-  pc_program *program = builder->program;
-  const paraconv_box *domain = &program->fields[field].domain;
+  const paraconv_box *domain = &builder->program->fields[field].domain;
   for (int axis = 0; axis < 3; axis++) {
     const int64_t begin = domain->begin[axis], end = domain->end[axis];
-    const bool uniform = program->uniform[axis] = !axes[axis].coordinates;
-    const int64_t count = uniform ? 3 : end - begin;
-    PC_TRY(pc_add_constants(builder, count * PC_DIFFERENCE_ROW * (int64_t)sizeof(double),
-                            &program->differences[axis]));
-    double *rows = (double *)(builder->constants->bytes + program->differences[axis]);
+    pc_row_table *table = &builder->program->differences[axis];
+    *table = (pc_row_table){0, builder->options->difference_order / 2, !axes[axis].coordinates};
+    int64_t count = 0;
+    PC_TRY(pc_add_rows(builder, table, end - begin, PC_DIFFERENCE_ROW, &count));
+    double *rows = (double *)(builder->constants->bytes + table->offset);
     for (int64_t r = 0; r < count; r++)
-      fill_row(&axes[axis], begin, end, uniform && r == 2 ? end - 1 : pc_min(begin + r, end - 1),
+      fill_row(&axes[axis], table->rim, begin, end, begin + pc_index_of_row(table, end - begin, r),
                rows + r * PC_DIFFERENCE_ROW);
   }
   return PARACONV_OK;
@@ -54,7 +55,7 @@ paraconv_status pc_add_gradient(pc_builder *builder, pc_id means, pc_operand *gr
   if (pc_lattice_axes(builder->lattice, builder->options, PARACONV_WORLD, axes,
                       builder->withheld) != PARACONV_OK)
     return PARACONV_OK;
-  *gradient = (pc_operand){means, PC_GRADIENT, 0};
+  *gradient = (pc_operand){.field = means, .reading = PC_GRADIENT};
   PC_TRY(pc_invert_direction(builder->lattice, builder->options->direction, direction,
                              builder->error));
   return add_differences(builder, axes, means);

@@ -87,10 +87,17 @@ typedef struct pc_moments {
 paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
                                pc_moments *moments);
 
-/* What the calls above do on a mesh. */
+/* The same for the groups of pc_cross_pick, without `mean`. A sample is missing for all of them. */
+paraconv_status pc_add_cross_moments(pc_builder *builder, const char *name, pc_moments *moments);
+
+/* What the calls above do with a cutoff: the moments of `values` and their `share` of weight. */
+paraconv_status pc_add_cutoff_moments(pc_builder *builder, int width, pc_id values, pc_id share,
+                                      paraconv_type type, pc_moments *moments);
+
+/* What they do on a mesh. */
 paraconv_status pc_check_mesh_kernel(pc_builder *builder);
 void pc_add_mesh_filter(pc_builder *builder, const pc_masked *input, pc_id result, pc_id residual);
-void pc_add_mesh_moments(pc_builder *builder, int width, pc_moments *moments);
+void pc_add_mesh_moments(pc_builder *builder, int width, bool crossed, pc_moments *moments);
 
 /* For a back end whose moments of floats give their mean to a double's precision: the step
  * writes it in place of those that summed it apart. */

@@ -50,7 +50,8 @@ paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input
   const int64_t components = builder->options->components;
   const bool divides = pc_has_denominator(builder->program, input);
   const bool is_mean = weights->stencil.can_renormalize && fabs(weights->stencil.sum - 1) < 1e-6;
-  weights->halved = is_mean && builder->options->input_type == weights->type;
+  weights->halved =
+      is_mean && !weights->cutoff.is_set && builder->options->input_type == weights->type;
   PC_TRY(pc_allow_thinning(builder, weights));
   const pc_masked read = pc_extended(builder, input);
   pc_id products = read.value, shares = 0;

@@ -1,6 +1,7 @@
 /* A masked field on a mesh. There the engine sums over the neighbours before the program runs, and
  * hands it the means and moments as inputs. */
 #include "program/masked.h"
+#include "program/moments.h"
 
 enum { MEAN, VALUE, WEIGHT, STORED, BLANKED };
 
@@ -21,7 +22,8 @@ paraconv_status pc_check_mesh_kernel(pc_builder *builder) {
                                       "Laplacian of Gaussian",
                                       "Sphere",
                                       "Low Pass",
-                                      "A custom kernel"};
+                                      "A custom kernel",
+                                      "Spectral Cutoff"};
   const paraconv_kernel_options *kernel = builder->kernel;
   const int32_t *order = kernel->derivative_order;
   if (kernel->shape == PARACONV_GAUSSIAN
@@ -55,15 +57,18 @@ void pc_add_mesh_filter(pc_builder *builder, const pc_masked *input, pc_id resul
              .writes = {result, residual});
 }
 
-void pc_add_mesh_moments(pc_builder *builder, int width, pc_moments *moments) {
+void pc_add_mesh_moments(pc_builder *builder, int width, bool crossed, pc_moments *moments) {
   pc_mesh_request *mesh = builder->mesh;
-  const int64_t components = builder->options->components, groups = components / width;
+  const int64_t components = builder->options->components,
+                groups = crossed ? pc_cross_groups((int)components) : components / width;
   mesh->width = width;
-  moments->mean = mesh->mean = pc_input(builder, "mean", PARACONV_FLOAT64, components);
+  mesh->crossed = crossed;
+  moments->mean = mesh->mean =
+      pc_input(builder, "mean", PARACONV_FLOAT64, crossed ? 0 : components);
   moments->covariance = mesh->covariance =
       pc_input(builder, "covariance", PARACONV_FLOAT64, groups * width * (width + 1) / 2);
-  moments->total = mesh->total =
-      pc_input(builder, "total", PARACONV_FLOAT64, moments->input.weight ? groups : 0);
+  moments->total = mesh->total = pc_input(builder, "total", PARACONV_FLOAT64,
+                                          moments->input.weight ? crossed ? 1 : groups : 0);
   moments->valid = 0;
 }
 

@@ -1,5 +1,6 @@
 /* The centred moments of a masked field: gate its samples, then merge them as moments.h says. */
 #include "program/masked.h"
+#include "program/moments.h"
 
 enum { VALUES, WEIGHT, ABSENT };
 enum { GATED, SHARE, VALID };
@@ -21,6 +22,28 @@ PC_INLINE int gate(int width, const pc_masking *masking, double (*in)[PC_MOST_WI
 
 PC_MAP(pc_gate_scalar_map, pc_masking, (1, 1, 1), (1, 1, 1)) { return gate(1, settings, in, out); }
 PC_MAP(pc_gate_vector_map, pc_masking, (3, 1, 1), (3, 1, 1)) { return gate(3, settings, in, out); }
+
+PC_INLINE int gate_crossed(int components, int group, const pc_masking *masking,
+                           double (*in)[PC_MOST_WIDTH], double (*out)[PC_MOST_WIDTH]) {
+  double all[PC_MOST_WRITES][PC_MOST_WIDTH];
+  const int flags = gate(components, masking, in, all);
+  PC_UNROLL for (int slot = 0; slot < 3; slot++) {
+    const int pick = pc_cross_pick(components, group, slot);
+    out[GATED][slot] = 0;
+    PC_UNROLL for (int c = 0; c < components; c++) out[GATED][slot] =
+        c == pick ? all[GATED][c] : out[GATED][slot];
+  }
+  out[SHARE][0] = all[SHARE][0];
+  out[VALID][0] = all[VALID][0];
+  return flags;
+}
+
+PC_MAP(pc_gate_four_map, pc_masking, (4, 1, 1), (3, 1, 1)) {
+  return gate_crossed(4, group, settings, in, out);
+}
+PC_MAP(pc_gate_six_map, pc_masking, (6, 1, 1), (3, 1, 1)) {
+  return gate_crossed(6, group, settings, in, out);
+}
 
 PC_MAP(pc_mean_map, double, (1, 1), (1)) {
   out[0][0] = pc_ratio(in[0][0], in[1][0]) / *settings;
@@ -71,15 +94,21 @@ void pc_fuse_mean(pc_program *program, pc_step *step) {
     pc_remove_step(program, next);
 }
 
-paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
-                               pc_moments *moments) {
+static const pc_map *gate_of(int width, bool crossed, int64_t components) {
+  if (crossed)
+    return components == 4 ? &pc_gate_four_map : &pc_gate_six_map;
+  return width == 1 ? &pc_gate_scalar_map : &pc_gate_vector_map;
+}
+
+static paraconv_status add_moments(pc_builder *builder, const char *name, int width, bool crossed,
+                                   pc_moments *moments) {
   const pc_program *program = builder->program;
   pc_masked *input = &moments->input;
   if (width > 1 && builder->options->last_component_is_alpha)
     return PC_FAIL(builder->error, PARACONV_INVALID, "%s takes no alpha.", name);
   PC_TRY(pc_add_masked_input(builder, choose_type(builder), false, input));
   if (builder->mesh)
-    return pc_add_mesh_moments(builder, width, moments), PARACONV_OK;
+    return pc_add_mesh_moments(builder, width, crossed, moments), PARACONV_OK;
   pc_weights *weights = input->weights;
   const pc_stencil *stencil = &weights->stencil;
   if (stencil->sum == 0)
@@ -88,24 +117,28 @@ paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
                    "Laplacian of Gaussian do.",
                    name);
   if ((stencil->terms ? pc_stencil_most_taps(stencil) : pc_stencil_volume(stencil)) >
-      MOST_TAPS_IN_FLOAT)
+          MOST_TAPS_IN_FLOAT ||
+      weights->cutoff.is_set)
     weights->type = PARACONV_FLOAT64;
 
-  const int64_t components = builder->options->components, groups = components / width;
-  const int64_t shares = pc_count_shares(program, input, groups);
+  const int64_t components = builder->options->components,
+                groups = crossed ? pc_cross_groups((int)components) : components / width;
+  const int64_t shares = pc_count_shares(program, input, crossed ? 1 : groups);
   const pc_masked read = pc_extended(builder, input);
   pc_id values = read.value, share = 0, valid = 0;
-  if (!pc_is_plain(program, input) || pc_walled_axes(builder->lattice)) {
-    values = pc_temporary(builder, weights->type, components);
+  if (!pc_is_plain(program, input) || pc_walled_axes(builder->lattice) || crossed) {
+    values = pc_temporary(builder, weights->type, groups * width);
     share = pc_temporary(builder, weights->type, shares);
     valid = pc_temporary(builder, weights->type,
                          input->weight && program->masking.renormalize ? shares : 0);
-    PC_ADD_MAP(builder, *(width == 1 ? &pc_gate_scalar_map : &pc_gate_vector_map), program->masking,
+    PC_ADD_MAP(builder, *gate_of(width, crossed, components), program->masking,
                .reads = {{read.value, PC_VALUE}, {read.weight, PC_FACTOR}, {read.blank, PC_ABSENT}},
                .writes = {values, share, valid});
   }
+  if (weights->cutoff.is_set)
+    return pc_add_cutoff_moments(builder, width, values, share, choose_type(builder), moments);
   const bool in_double = weights->type == PARACONV_FLOAT64;
-  moments->mean = pc_temporary(builder, PARACONV_FLOAT64, in_double ? components : 0);
+  moments->mean = pc_temporary(builder, PARACONV_FLOAT64, in_double ? groups * width : 0);
   moments->covariance = pc_temporary(builder, weights->type, groups * (width * (width + 1) / 2));
   moments->total = pc_temporary(builder, weights->type, shares ? groups : 0);
   pc_add_step(builder,
@@ -115,11 +148,20 @@ paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
                                .weights = weights,
                                .width = width,
                                .direct = true});
-  if (!in_double)
+  if (!in_double && !crossed)
     PC_TRY(add_exact_mean(builder, values, share, moments));
   moments->valid = valid ? pc_add_filter(builder, weights, valid, true) : 0;
   return pc_drop_cancelled(builder, input, share, moments->total,
-                           (pc_id *[]){&moments->mean, &moments->covariance}, 2);
+                           (pc_id *[]){&moments->covariance, &moments->mean}, crossed ? 1 : 2);
+}
+
+paraconv_status pc_add_moments(pc_builder *builder, const char *name, int width,
+                               pc_moments *moments) {
+  return add_moments(builder, name, width, false, moments);
+}
+
+paraconv_status pc_add_cross_moments(pc_builder *builder, const char *name, pc_moments *moments) {
+  return add_moments(builder, name, 3, true, moments);
 }
 
 #endif

@@ -26,7 +26,8 @@ static double most_gain(const pc_builder *builder, const pc_stencil *stencil) {
 pc_id pc_add_alpha(pc_builder *builder, pc_id value, pc_id weight) {
   const int last = (int)builder->options->components - 1;
   const pc_id weights = pc_temporary(builder, PARACONV_FLOAT64, last + 1);
-  PC_ADD_MAP(builder, pc_alpha_map, last, .reads = {{value, PC_LAST}, {weight, PC_FACTOR}},
+  PC_ADD_MAP(builder, pc_alpha_map, last,
+             .reads = {{value, PC_VALUE, .first = last, .count = 1}, {weight, PC_FACTOR}},
              .writes = {weights}, .pads = pc_walled_axes(builder->lattice));
   return weights;
 }
@@ -48,7 +49,10 @@ paraconv_status pc_drop_cancelled(pc_builder *builder, const pc_masked *input, p
     const pc_id from = *fields[i];
     *fields[i] =
         pc_temporary(builder, program->fields[from].type, program->fields[from].components);
-    PC_ADD_MAP(builder, pc_cancelled_map, gain, .reads = {{from}, {total}, {magnitude}},
+    PC_ADD_MAP(builder, pc_cancelled_map, gain,
+               .reads = {{from},
+                         {total, .count = (int32_t)program->fields[shares].components},
+                         {magnitude}},
                .writes = {*fields[i]}, .pads = pc_periodic_axes(builder->lattice));
   }
   return PARACONV_OK;

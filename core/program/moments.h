@@ -21,6 +21,19 @@ PC_INLINE int pc_part_weight(int n) { return 2 * n + pc_pairs(n); }
 PC_INLINE int pc_pair_row(int k) { return k < 3 ? k : k == 4 ? 1 : 0; }
 PC_INLINE int pc_pair_column(int k) { return k < 3 ? k : k == 3 ? 1 : 2; }
 
+/* A vector u and a field b of one or three components, one after the other, covary in groups of
+ * three: (u0 u1 b0), (u2 b0 b1), and for a vector (u0 u1 b1), (u0 u1 b2) and (u2 b2 b2). */
+PC_INLINE int pc_cross_groups(int components) { return components == 4 ? 2 : 5; }
+PC_INLINE int pc_cross_pick(int components, int group, int slot) {
+  const int picks = group == 0   ? 0x310
+                    : group == 1 ? 0x432
+                    : group == 2 ? 0x410
+                    : group == 3 ? 0x510
+                                 : 0x552;
+  const int pick = picks >> 4 * slot & 15;
+  return pick < components ? pick : components - 1;
+}
+
 /* Each device rounds this one way everywhere. */
 #ifdef __CUDA_ARCH__
 #define PC_MADD(a, b, c) fma(a, b, c)

@@ -9,7 +9,6 @@ typedef enum pc_reading {
   PC_STORED,  /* as it is. 0 where there is no field */
   PC_FACTOR,  /* the same, but 1 where there is no field */
   PC_VALUE,   /* NaN where it is marked missing, and padded with the boundary value */
-  PC_LAST,    /* the same, of the last component for every group */
   PC_ABSENT,  /* of the blank field, if any: 1 where blanked or outside the domain, else 0 */
   PC_GRADIENT /* of 3 components in double: value 3 c + a is that of c along grid axis a */
 } pc_reading;
@@ -28,19 +27,26 @@ PC_INLINE bool pc_is_absent(int marks, bool blanked) {
   return pc_is_outside(marks) || (!pc_is_constant(marks) && blanked);
 }
 
-/* Differences along one axis, as rows of {first offset, count, 3 coefficients}: a row for each
- * index of the field's domain, or on a uniform axis for the first, the inner and the last ones. The
- * coefficients sum to zero, so readers apply them to differences from the centre. */
-enum { PC_DIFFERENCE_ROW = 5 };
-typedef struct pc_differences {
+/* A row of numbers for each index of an axis. A uniform one has rows only for the `rim` indices at
+ * each end, and one between them for all others. */
+typedef struct pc_axis_rows {
   const double *rows;
-  int64_t start, size; /* of the map's box and of that domain, from the domain's begin */
+  int64_t start, size; /* of the call's box and of the domain, from the domain's begin */
+  int32_t rim;
   bool uniform;
-} pc_differences;
+} pc_axis_rows;
 
-PC_INLINE const double *pc_difference_row(const pc_differences *along, int64_t local) {
-  const int64_t i = along->start + local, kind = i == 0 ? 0 : i == along->size - 1 ? 2 : 1;
-  return along->rows + PC_DIFFERENCE_ROW * (along->uniform ? kind : i);
+PC_INLINE int64_t pc_row_at(const pc_axis_rows *along, int64_t local) {
+  const int64_t i = along->start + local, after = along->size - 1 - i, rim = along->rim;
+  return !along->uniform || i < rim ? i : after < rim ? 2 * rim - after : rim;
+}
+
+/* Differences are rows of {first offset, count, coefficients}, with their radius as the rim. The
+ * coefficients sum to zero, so readers apply them to differences from the centre. */
+enum { PC_DIFFERENCE_ROW = 2 + 7 };
+
+PC_INLINE const double *pc_difference_row(const pc_axis_rows *along, int64_t local) {
+  return along->rows + PC_DIFFERENCE_ROW * pc_row_at(along, local);
 }
 
 #endif

@@ -22,6 +22,14 @@ pc_id pc_find_field(const pc_program *program, pc_role role, const char *name) {
   return 0;
 }
 
+const pc_cutoff *pc_cutoff_of(const pc_program *program) {
+  PC_EACH_STEP(program) {
+    if (step->cutoff)
+      return step->cutoff;
+  }
+  return NULL;
+}
+
 pc_step *pc_writer_of(pc_program *program, pc_id field) {
   PC_EACH_STEP(program) {
     for (int i = 0; i < PC_MOST_WRITES; i++)
@@ -80,7 +88,8 @@ void pc_drop_copies(pc_program *program) {
     for (int i = 1; i < PC_MOST_WRITES; i++)
       only_copies &= !step->writes[i];
     pc_step *writer = only_copies ? pc_writer_of(program, from) : NULL;
-    if (writer && writer->kind == PC_FILTER_STEP && count_readers(program, from) == 1) {
+    if (writer && (writer->kind == PC_FILTER_STEP || writer->cutoff) &&
+        count_readers(program, from) == 1) {
       writer->writes[0] = to;
       pc_remove_step(program, step);
     }
@@ -97,12 +106,12 @@ pc_step *pc_stage_input(pc_program *program, pc_step *step, unsigned pads) {
   }
   assert(program->step_count < PC_MOST_STEPS);
   const pc_field *from = &program->fields[source];
-  const pc_id staged = pc_add_field(
-      program, (pc_field){NULL, PC_TEMPORARY, step->weights->type, from->components, from->domain});
+  const pc_id staged = pc_add_field(program, (pc_field){NULL, PC_TEMPORARY, step->weights->type,
+                                                        from->components, from->domain, false});
   step->reads[0].field = staged;
   memmove(step + 1, step, (size_t)(program->steps + program->step_count++ - step) * sizeof *step);
   *step = (pc_step){
-      .reads = {{source, PC_VALUE, 0}}, .writes = {staged}, .map = &pc_copy_map, .pads = pads};
+      .reads = {{source, PC_VALUE}}, .writes = {staged}, .map = &pc_copy_map, .pads = pads};
   return step + 1;
 }
 

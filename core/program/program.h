@@ -4,11 +4,12 @@
 #define PARACONV_PROGRAM_H
 
 #include "grid/lattice.h"
+#include "kernel/cutoff.h"
 #include "kernel/stencil.h"
 #include "program/map.h"
 #include "program/operand.h"
 
-enum { PC_MOST_FIELDS = 28, PC_MOST_STEPS = 14 };
+enum { PC_MOST_FIELDS = 32, PC_MOST_STEPS = 16 };
 
 /* Of a field, in its program. 0 is no field. */
 typedef int pc_id;
@@ -22,12 +23,14 @@ typedef struct pc_field {
   paraconv_type type;
   int64_t components;
   paraconv_box domain; /* where it has values: Crop shrinks it with each stencil */
+  bool tallied;        /* an output that is sums over its samples, and has no view */
 } pc_field;
 
 typedef struct pc_operand {
   pc_id field;
   pc_reading reading;
-  unsigned serves; /* the writes, as bits, that need it; 0 for all */
+  unsigned serves;      /* the writes, as bits, that need it; 0 for all */
+  int32_t first, count; /* the components that it takes; a count of 0 takes all */
 } pc_operand;
 
 /* A stencil among the plan's constants. */
@@ -46,6 +49,8 @@ typedef struct pc_weights {
    * for each axis, which is 1 away from the edges. Then outputs near an edge are rescaled. */
   bool rescales[3];
   int64_t edge_factors[3]; /* the first outputs', then the last ones' */
+
+  pc_cutoff cutoff; /* if it has one, the stencil is a single tap that no step runs */
 } pc_weights;
 
 typedef enum pc_algorithm {
@@ -76,9 +81,11 @@ typedef struct pc_method {
 } pc_method;
 
 typedef enum pc_step_kind {
-  PC_MAP_STEP,    /* once for each group of components; an operand with one group is shared */
-  PC_FILTER_STEP, /* convolves each component */
-  PC_MOMENTS_STEP /* values and their weights to mean, covariance and total weight: moments.h */
+  PC_MAP_STEP,      /* once for each group of components; an operand with one group is shared */
+  PC_FILTER_STEP,   /* convolves each component */
+  PC_MOMENTS_STEP,  /* values and their weights to mean, covariance and total weight: moments.h */
+  PC_REDUCE_STEP,   /* one component of doubles to tallies. On a mesh it also reads the sizes */
+  PC_TRANSFORM_STEP /* each component through an FFT of the whole domain, a cutoff, and back */
 } pc_step_kind;
 
 typedef struct pc_step {
@@ -96,7 +103,16 @@ typedef struct pc_step {
   int32_t width; /* moments: components that covary */
   bool direct;   /* its error must follow the values in reach, so no FFT will do */
   pc_method method;
+
+  const pc_cutoff *cutoff;
 } pc_step;
+
+/* A pc_axis_rows among the constants. */
+typedef struct pc_row_table {
+  int64_t offset; /* in bytes */
+  int32_t rim;
+  bool uniform;
+} pc_row_table;
 
 typedef struct pc_program {
   pc_field fields[PC_MOST_FIELDS];
@@ -109,8 +125,10 @@ typedef struct pc_program {
   /* How operands are read. */
   pc_masking masking;
   double wall;
-  int64_t differences[3]; /* byte offsets of each axis's rows among the constants */
-  bool uniform[3];
+  pc_row_table differences[3], sizes[3];
+
+  /* Ranks share the job, so a transform reads its field over the job's box, and not everywhere. */
+  bool shared;
 } pc_program;
 
 /* Loop with the variable `step` and `id`. */
@@ -123,6 +141,9 @@ typedef struct pc_program {
 
 /* 0 if the program has none of that name. */
 pc_id pc_find_field(const pc_program *program, pc_role role, const char *name);
+
+/* That of its first transform, or NULL. */
+const pc_cutoff *pc_cutoff_of(const pc_program *program);
 
 /* NULL for an input. */
 pc_step *pc_writer_of(pc_program *program, pc_id field);

@@ -19,15 +19,15 @@ static unsigned unfolded_axes(const pc_lattice *lattice, const pc_step *step) {
   return step->pads | (step->weights ? pc_periodic_axes(lattice) : 0);
 }
 
-/* One-sided differences reach two samples inward. */
+/* One-sided differences reach twice as far inward. */
 static paraconv_box gradient_reach(const pc_lattice *lattice, const paraconv_box *domain,
-                                   paraconv_box box, pc_placing placing) {
+                                   int64_t radius, paraconv_box box, pc_placing placing) {
   for (int axis = 0; axis < lattice->dimensions; axis++) {
     const int64_t low = domain->begin[axis], high = domain->end[axis];
-    const int64_t begin = --box.begin[axis], end = ++box.end[axis];
+    const int64_t begin = box.begin[axis] -= radius, end = box.end[axis] += radius;
     if (placing != PC_LARGEST && !pc_is_periodic(&lattice->edge[axis])) {
-      box.begin[axis] = pc_max(low, pc_min(begin, high - 3));
-      box.end[axis] = pc_min(high, pc_max(end, low + 3));
+      box.begin[axis] = pc_max(low, pc_min(begin, high - 2 * radius - 1));
+      box.end[axis] = pc_min(high, pc_max(end, low + 2 * radius + 1));
     }
   }
   return box;
@@ -61,13 +61,15 @@ void pc_find_regions(const pc_program *program, const pc_lattice *lattice, const
       region = pc_stencil_reach(&step->weights->stencil, &region);
       regions->read[index] = place(lattice, region, regions->padded[step->reads[0].field], placing);
     }
+    if (step->cutoff)
+      region = program->shared ? *box : pc_lattice_box(lattice);
     for (const pc_operand *read = step->reads; read < step->reads + PC_MOST_READS; read++) {
       if (!read->field)
         continue;
-      const paraconv_box need =
-          read->reading == PC_GRADIENT
-              ? gradient_reach(lattice, &program->fields[read->field].domain, region, placing)
-              : region;
+      const paraconv_box need = read->reading == PC_GRADIENT
+                                    ? gradient_reach(lattice, &program->fields[read->field].domain,
+                                                     program->differences[0].rim, region, placing)
+                                    : region;
       field[read->field] = pc_box_hull(&field[read->field], &need);
     }
   }

@@ -145,7 +145,7 @@ int vtkParaConvFilter::RequestUpdateExtent(vtkInformation * /*request*/,
       const FilterSpec spec = this->Specify(inputs);
       const Geometry geometry = ForeseenGeometry(input, spec);
       const bool needsCoordinates = spec.UsesAxes() && !vtkImageData::GetData(input);
-      if (!needsCoordinates)
+      if (!needsCoordinates && !spec.Sweeps())
         part = InputFor(spec, geometry, window.WithGhosts(OutputDomain(spec, geometry)));
     });
   this->State->AskedForPart = !IsEmpty(part);
@@ -189,6 +189,8 @@ void vtkParaConvFilter::Execute(const Ranks &ranks, vtkInformationVector **input
                        vtkDataObject::GetData(output));
   if (crops && outcome.OutputDomain)
     CorrectWholeExtent(output, *outcome.OutputDomain);
+  if (outcome.Sums)
+    ranks.Together([&] { this->Present(*outcome.Sums, vtkDataObject::GetData(output)); });
   if (ranks.Rank() == 0)
     for (const std::string &warning : outcome.Warnings)
       vtkWarningMacro(<< warning);

@@ -20,6 +20,7 @@ class vtkMultiProcessController;
 
 namespace paraconv {
 class Ranks;
+class Tallies;
 struct FilterSpec;
 } // namespace paraconv
 
@@ -69,6 +70,9 @@ protected:
   /// Adds what only the data of further inputs tells. Collective.
   virtual void Complete(vtkInformationVector ** /*inputs*/, const paraconv::Ranks & /*ranks*/,
                         paraconv::FilterSpec & /*spec*/) {}
+
+  /// Makes a sweep's output of its tallies, which have no widths but on rank 0.
+  virtual void Present(const paraconv::Tallies & /*tallies*/, vtkDataObject * /*output*/) {}
 
   int FillInputPortInformation(int port, vtkInformation *info) override;
   int RequestInformation(vtkInformation *request, vtkInformationVector **inputs,

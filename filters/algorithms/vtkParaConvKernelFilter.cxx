@@ -6,6 +6,7 @@
 
 #include <vtkDataObject.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -13,7 +14,11 @@ using namespace paraconv;
 
 namespace {
 
-constexpr int Kilometres = 2;
+constexpr int Kilometres = 2, Fwhm = 2;
+
+bool HasSigma(int shape) {
+  return shape == PARACONV_GAUSSIAN || shape == PARACONV_LAPLACIAN_OF_GAUSSIAN;
+}
 
 paraconv::Kernel ParsedKernel(paraconv_kernel_options options, const std::string &text) {
   Call(paraconv_weights_parse, text.data(), static_cast<int64_t>(text.size()), &options.weights);
@@ -80,10 +85,9 @@ void vtkParaConvKernelFilter::Describe(vtkInformationVector **inputs, FilterSpec
 
 // A size that was set in vain is a slip where the one that counts was left alone, unless it served
 // the kernel that the filter had before.
-void vtkParaConvKernelFilter::StateKernel(FilterSpec &spec) {
+void vtkParaConvKernelFilter::StateSize(FilterSpec &spec) {
   const bool isCustom = this->Kernel == PARACONV_CUSTOM;
-  const bool hasSigma =
-      this->Kernel == PARACONV_GAUSSIAN || this->Kernel == PARACONV_LAPLACIAN_OF_GAUSSIAN;
+  const bool hasSigma = HasSigma(this->Kernel);
   const bool bySigma = hasSigma && this->GaussianSize == 0;
   const int used = isCustom ? 2 : bySigma ? 0 : 1;
   const std::array<std::string, 4> values{Text(this->Sigma), Text(this->Width), this->KernelWeights,
@@ -97,8 +101,8 @@ void vtkParaConvKernelFilter::StateKernel(FilterSpec &spec) {
   };
   const std::array<const char *, 3> unused{
       "Sigma is not used: it sizes a Gaussian whose Gaussian Size is Sigma. ",
-      "Width is not used: it sizes Box, Sphere, Low Pass, and a Gaussian whose Gaussian Size is "
-      "Width. ",
+      "Width is not used: it sizes Box, Sphere, Low Pass, Spectral Cutoff, and a Gaussian whose "
+      "Gaussian Size is Width or FWHM. ",
       "Kernel Weights are not used unless Kernel is Custom. "};
   const std::array<const char *, 3> names{"Sigma", "Width", "Kernel Weights"};
   for (int i = 0; i < 3; i++)
@@ -109,16 +113,13 @@ void vtkParaConvKernelFilter::StateKernel(FilterSpec &spec) {
                                "that kernel, or set the orders to 0.");
 
   Settings &stated = spec.Stated;
-  stated.Add("Kernel", this->Kernel);
   if (isCustom) {
     stated.Add("KernelWeights", Quoted(this->KernelWeights));
     stated.Add("NormalizeKernel", this->NormalizeKernel);
     return;
   }
-  stated.Add("Units", this->Units);
   if (hasSigma) {
     stated.Add("GaussianSize", this->GaussianSize);
-    stated.Add("Truncate", this->Truncate);
     stated.Add("ScaleNormalize", this->ScaleNormalize);
     stated.Add("DerivativeOrder", values[3]);
   }
@@ -139,38 +140,50 @@ void vtkParaConvKernelFilter::DescribePlanet(FilterSpec &spec) const {
     throw Failure("Choose both Longitude and Latitude, or neither.");
 }
 
-void vtkParaConvKernelFilter::DescribeKernel(vtkInformationVector ** /*inputs*/, FilterSpec &spec) {
+paraconv_kernel_options vtkParaConvKernelFilter::DescribeShape(FilterSpec &spec,
+                                                               bool differentiates) const {
   paraconv_kernel_options options{};
-  options.shape = Enumerated("Kernel", this->Kernel, PARACONV_CUSTOM);
+  options.shape = Enumerated("Kernel", this->Kernel, PARACONV_SPECTRAL_CUTOFF);
   options.units = Enumerated("Units", this->Units, Kilometres) ? PARACONV_WORLD : PARACONV_SAMPLES;
-  options.sigma_from_width = Enumerated("Gaussian Size", this->GaussianSize, 1);
   options.truncate = this->Truncate;
-  options.scale_normalize = this->ScaleNormalize;
-  options.normalize = this->NormalizeKernel;
-  const bool isGaussian = options.shape == PARACONV_GAUSSIAN;
-  for (int axis = 0; axis < 3; axis++) {
-    options.sigma[axis] = this->Sigma[axis];
-    options.width[axis] = this->Width[axis];
-    options.derivative_order[axis] = this->DerivativeOrder[axis];
-    spec.Differentiates[axis] = isGaussian && this->DerivativeOrder[axis] > 0;
-    if (isGaussian)
-      spec.GaussianWidth[axis] =
-          this->GaussianSize ? this->Width[axis] : std::sqrt(12) * this->Sigma[axis];
-  }
-  this->StateKernel(spec);
+  const bool isCustom = options.shape == PARACONV_CUSTOM;
+  spec.Stated.Add("Kernel", this->Kernel);
+  if (!isCustom)
+    spec.Stated.Add("Units", this->Units);
+  if (HasSigma(options.shape))
+    spec.Stated.Add("Truncate", this->Truncate);
   // The engine would take 0 for its default.
-  if (this->Truncate == 0 && (isGaussian || options.shape == PARACONV_LAPLACIAN_OF_GAUSSIAN))
+  if (HasSigma(options.shape) && this->Truncate == 0)
     throw Failure("Truncate must be greater than 0.");
 
-  const bool isCustom = options.shape == PARACONV_CUSTOM;
+  for (int axis = 0; axis < 3 && differentiates; axis++) {
+    options.derivative_order[axis] = this->DerivativeOrder[axis];
+    spec.Differentiates[axis] =
+        options.shape == PARACONV_GAUSSIAN && this->DerivativeOrder[axis] > 0;
+  }
   spec.WorldUnits = options.units == PARACONV_WORLD && !isCustom;
-  const std::array<const char *, 6> names{"", "",         "Laplacian of Gaussian",
-                                          "", "Low Pass", "A custom kernel"};
+  spec.IsGlobal = options.shape == PARACONV_SPECTRAL_CUTOFF;
+  const std::array<const char *, 7> names{
+      "", "", "Laplacian of Gaussian", "", "Low Pass", "A custom kernel", "Spectral Cutoff"};
   spec.GridKernel = spec.Differentiates == std::array<bool, 3>{} ? names[options.shape]
                                                                  : "A derivative of the Gaussian";
   if (this->Units == Kilometres && !isCustom)
     this->DescribePlanet(spec);
-  spec.MakeKernel = [this, options, isCustom](const Box &) {
-    return isCustom ? ParsedKernel(options, this->KernelWeights) : CreateKernel(options);
-  };
+  return options;
+}
+
+void vtkParaConvKernelFilter::DescribeKernel(vtkInformationVector ** /*inputs*/, FilterSpec &spec) {
+  paraconv_kernel_options options = this->DescribeShape(spec, true);
+  options.sigma_from_width = Enumerated("Gaussian Size", this->GaussianSize, Fwhm) != 0;
+  options.width_is_fwhm = this->GaussianSize == Fwhm;
+  options.scale_normalize = this->ScaleNormalize;
+  options.normalize = this->NormalizeKernel;
+  std::copy_n(this->Sigma, 3, options.sigma);
+  std::copy_n(this->Width, 3, options.width);
+  this->StateSize(spec);
+  spec.SetKernel(options);
+  if (options.shape == PARACONV_CUSTOM)
+    spec.MakeKernel = [this, options](const Box &) {
+      return ParsedKernel(options, this->KernelWeights);
+    };
 }

@@ -13,6 +13,8 @@
 #include <map>
 #include <string>
 
+struct paraconv_kernel_options;
+
 namespace paraconv {
 struct SelectedArray;
 } // namespace paraconv
@@ -33,7 +35,8 @@ public:
   vtkSetVector3Macro(Width, double);
   vtkGetVector3Macro(Width, double);
 
-  /// 0: Sigma sizes a Gaussian. 1: Width does, with sigma = Width / sqrt(12).
+  /// 0: Sigma sizes a Gaussian. 1: Width does, with sigma = Width / sqrt(12). 2: Width is its
+  /// full width at half maximum.
   vtkSetMacro(GaussianSize, int);
   vtkGetMacro(GaussianSize, int);
 
@@ -108,12 +111,14 @@ protected:
 
   void Describe(vtkInformationVector **inputs, paraconv::FilterSpec &spec) override;
   virtual void DescribeKernel(vtkInformationVector **inputs, paraconv::FilterSpec &spec);
+  /// All of the kernel but its size. Only a filter that `differentiates` reads DerivativeOrder.
+  paraconv_kernel_options DescribeShape(paraconv::FilterSpec &spec, bool differentiates) const;
   paraconv::SelectedArray Selected(int index) const;
   /// The same, and stated in the spec as the value of `property`.
   paraconv::SelectedArray Stated(int index, const char *property, paraconv::FilterSpec &spec) const;
 
 private:
-  void StateKernel(paraconv::FilterSpec &spec);
+  void StateSize(paraconv::FilterSpec &spec);
   void DescribePlanet(paraconv::FilterSpec &spec) const;
 
   std::array<std::string, 4> Served; // Sigma, Width, weights and orders, as a kernel last took them

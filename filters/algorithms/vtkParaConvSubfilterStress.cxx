@@ -13,61 +13,56 @@ vtkStandardNewMacro(vtkParaConvSubfilterStress);
 
 namespace {
 
-void CheckVelocity(const ArrayInfo &array, bool fromScalars) {
-  const std::string label = "The " + ArrayLabel(array.Centering, array.Name);
-  const std::string count = std::to_string(array.Components);
-  if (!array.Filterable)
-    throw Failure(label + " cannot be a velocity: it holds ids, flags or text.");
-  if (fromScalars && array.Components != 1)
-    throw Failure(label + " has " + count + " components, but a velocity component is a scalar.");
-  if (!fromScalars && array.Components != 2 && array.Components != 3)
-    throw Failure(label + " is no velocity vector, which has 2 or 3 components, not " + count +
-                  ". For scalars, set Velocity Mode to Components.");
+std::vector<Output> OutputsFor(const std::string &velocity, const ArrayInfo &second) {
+  const std::string label = "The " + ArrayLabel(second.Centering, second.Name);
+  if (!second.Filterable)
+    throw Failure(label + " cannot be the Second Field: it holds ids, flags or text.");
+  if (second.Components > 3)
+    throw Failure(label + " has " + std::to_string(second.Components) +
+                  " components, but the Second Field is a scalar or a vector.");
+  const std::string name = velocity + "_" + second.Name;
+  if (second.Components == 1)
+    return {{"covariance", name + "_covariance", {}, {"X", "Y", "Z"}}};
+  return {{"covariance",
+           name + "_covariance",
+           {},
+           {"XX", "XY", "XZ", "YX", "YY", "YZ", "ZX", "ZY", "ZZ"}},
+          {"cross", name + "_cross", {}, {"X", "Y", "Z"}}};
+}
+
+std::string WithoutAxes(const std::string &result) {
+  return "The " + result +
+         " is left out on a curvilinear grid, where the strain does not follow the grid's axes. "
+         "Set "
+         "Units to World to get it.";
 }
 
 } // namespace
 
 void vtkParaConvSubfilterStress::Describe(vtkInformationVector **inputs, FilterSpec &spec) {
   this->Superclass::Describe(inputs, spec);
-
-  const bool fromScalars = Enumerated("Velocity Mode", this->VelocityMode, 1) == 1;
-  Task &task = spec.Tasks.emplace_back();
+  Task task = this->FlowTask(spec);
+  const SelectedArray second = this->Stated(7, "SecondField", spec);
+  spec.Stated.Add("ComputeStrain", this->ComputeStrain);
+  spec.Stated.Add("ResultName", Quoted(this->ResultName));
+  const std::string name = !this->ResultName.empty() ? this->ResultName
+                           : this->GetVelocityMode() ? "velocity"
+                                                     : task.Inputs[0];
+  const std::vector<std::string> pairs{"XX", "YY", "ZZ", "XY", "YZ", "XZ"};
   task.Operation = "subfilter_stress";
-  task.Components = 3;
-  task.CenteringIsHint = true;
-  task.EastNorth = true;
-  task.CheckInput = [fromScalars](const ArrayInfo &array) { CheckVelocity(array, fromScalars); };
-  bool hasVelocity = false;
-  spec.Stated.Add("VelocityMode", this->VelocityMode);
-  const std::array<const char *, 5> properties{"Velocity", "Density", "VelocityX", "VelocityY",
-                                               "VelocityZ"};
-  for (const int index : fromScalars ? std::vector{2, 3, 4} : std::vector{0}) {
-    const SelectedArray array = this->Stated(index, properties[index], spec);
-    task.Inputs.push_back(array.Name);
-    if (!hasVelocity && !array.Name.empty()) {
-      task.Centering = array.Centering;
-      hasVelocity = true;
-    }
-  }
-  if (!hasVelocity)
-    throw Failure(fromScalars ? "Select at least one of Velocity X, Velocity Y and Velocity Z."
-                              : "Select a vector as Velocity, or set Velocity Mode to Components.");
-
-  const SelectedArray density = this->Stated(1, properties[1], spec);
-  const std::string name = fromScalars ? "velocity" : task.Inputs[0];
-  task.Weight = density.Name;
-  task.WeightCentering = density.Centering;
   // Contour needs a scalar, so the energy is offered.
   task.Outputs = {{"result", name + "_filtered", {vtkDataSetAttributes::VECTORS}},
-                  {"stress",
-                   name + "_stress",
-                   {vtkDataSetAttributes::TENSORS},
-                   {"XX", "YY", "ZZ", "XY", "YZ", "XZ"}},
+                  {"stress", name + "_stress", {vtkDataSetAttributes::TENSORS}, pairs},
                   {"energy", name + "_subfilter_energy", {vtkDataSetAttributes::SCALARS}},
-                  {"flux",
-                   name + "_energy_flux",
-                   {},
-                   {},
-                   "The energy flux is left out on a curvilinear grid, where the strain does not "
-                   "follow the grid's axes. Set Units to World to get it."}};
+                  {"flux", name + "_energy_flux", {}, {}, WithoutAxes("energy flux")}};
+  if (this->ComputeStrain)
+    task.Outputs.push_back({"strain", name + "_strain", {}, pairs, WithoutAxes("strain")});
+  spec.Tasks.push_back(task);
+  if (second.Name.empty())
+    return;
+  task.Operation = "covariance";
+  task.Second = second.Name;
+  task.Outputs = {{"covariance", name + "_" + second.Name + "_covariance"}};
+  task.OutputsFor = [name](const ArrayInfo &array) { return OutputsFor(name, array); };
+  spec.Tasks.push_back(task);
 }

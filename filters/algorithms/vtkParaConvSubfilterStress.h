@@ -2,22 +2,25 @@
  * @class vtkParaConvSubfilterStress
  * @brief The filtered velocity, and the subfilter stress, energy and energy flux.
  *
- * Selected array 0 is the velocity vector, 1 the density if there is one, and 2, 3 and 4 are the
- * velocity's components, where one that is not set is zero.
+ * Selected array 7, if there is one, is a second field to covary with the velocity.
  */
 #ifndef vtkParaConvSubfilterStress_h
 #define vtkParaConvSubfilterStress_h
 
-#include "vtkParaConvKernelFilter.h"
+#include "vtkParaConvFlowFilter.h"
 
-class PARACONVFILTERS_EXPORT vtkParaConvSubfilterStress : public vtkParaConvKernelFilter {
+class PARACONVFILTERS_EXPORT vtkParaConvSubfilterStress : public vtkParaConvFlowFilter {
 public:
   static vtkParaConvSubfilterStress *New();
-  vtkTypeMacro(vtkParaConvSubfilterStress, vtkParaConvKernelFilter);
+  vtkTypeMacro(vtkParaConvSubfilterStress, vtkParaConvFlowFilter);
 
-  /// 0: the velocity is a vector. 1: it is three scalars.
-  vtkSetMacro(VelocityMode, int);
-  vtkGetMacro(VelocityMode, int);
+  /// Also give the strain rate of the filtered velocity.
+  vtkSetMacro(ComputeStrain, bool);
+  vtkGetMacro(ComputeStrain, bool);
+
+  /// Starts the results' names. Empty takes the velocity's.
+  vtkSetStdStringFromCharMacro(ResultName);
+  vtkGetCharFromStdStringMacro(ResultName);
 
   vtkParaConvSubfilterStress(const vtkParaConvSubfilterStress &) = delete;
   void operator=(const vtkParaConvSubfilterStress &) = delete;
@@ -29,7 +32,8 @@ protected:
   void Describe(vtkInformationVector **inputs, paraconv::FilterSpec &spec) override;
 
 private:
-  int VelocityMode = 0;
+  bool ComputeStrain = false;
+  std::string ResultName;
 };
 
 #endif

@@ -6,6 +6,8 @@
 #include <vtkDataSetAttributes.h>
 #include <vtkUnsignedCharArray.h>
 
+#include <numeric>
+
 namespace paraconv {
 namespace {
 
@@ -54,15 +56,59 @@ vtkSmartPointer<vtkDataArray> CellBlanks(vtkDataObject *grid, const Block &block
   return blanks;
 }
 
+std::vector<paraconv_piece> PiecesOf(const Layout &layout, paraconv_centering centering) {
+  std::vector<paraconv_piece> pieces;
+  for (const Member &member : layout.Members())
+    pieces.push_back({member.Source->Rank, layout.Offered(member.Owned(), centering),
+                      layout.Offered(member.Held(), centering)});
+  return pieces;
+}
+
 } // namespace
+
+std::vector<paraconv_transfer> PlanTransfers(const std::vector<paraconv_piece> &pieces,
+                                             const std::vector<paraconv_need> &needs, int rank) {
+  paraconv_transfer *transfers = nullptr;
+  int64_t count = 0;
+  Call(paraconv_exchange_plan, pieces.data(), static_cast<int64_t>(pieces.size()), needs.data(),
+       static_cast<int64_t>(needs.size()), rank, &transfers, &count);
+  const std::unique_ptr<paraconv_transfer, Destroyer<paraconv_exchange_free>> owner(transfers);
+  return {transfers, transfers + count};
+}
+
+// They are what a further rank would be sent, if it needed everything. The pieces in the order of
+// their corners then lose whole faces to those before them, and stay boxes.
+std::vector<Part> Partition(const Layout &layout, paraconv_centering centering) {
+  const std::vector<paraconv_piece> given = PiecesOf(layout, centering);
+  std::vector<size_t> order(given.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
+    const auto &first = given[a].owned.begin, &second = given[b].owned.begin;
+    return std::tie(first[2], first[1], first[0]) < std::tie(second[2], second[1], second[0]);
+  });
+  std::vector<paraconv_piece> pieces;
+  std::vector<paraconv_need> needs;
+  for (const size_t member : order) {
+    pieces.push_back(given[member]);
+    needs.push_back({INT32_MAX, given[member].held});
+  }
+  std::map<size_t, std::vector<Box>> boxes;
+  for (const paraconv_transfer &transfer : PlanTransfers(pieces, needs, INT32_MAX))
+    boxes[order[transfer.piece]].push_back(transfer.box);
+  std::vector<Part> parts;
+  for (const auto &[member, list] : boxes) {
+    const Box hull = std::accumulate(list.begin(), list.end(), Box{}, Hull);
+    for (const Box &box : Cover(list, hull) ? std::vector{hull} : list)
+      parts.push_back({member, box});
+  }
+  return parts;
+}
 
 Halo::Halo(const Layout &layout, paraconv_centering centering, int rank,
            const std::function<std::vector<Box>(size_t)> &needsOf)
-    : Shape(layout), Centering(centering), NeedsGhosts(!layout.Covers(&Member::Owned, centering)),
+    : Shape(layout), Centering(centering), Pieces(PiecesOf(layout, centering)),
+      NeedsGhosts(!layout.Covers(&Member::Owned, centering)),
       HasGaps(this->NeedsGhosts && !layout.Covers(&Member::Held, centering)) {
-  for (const Member &member : layout.Members())
-    this->Pieces.push_back({member.Source->Rank, layout.Offered(member.Owned(), centering),
-                            layout.Offered(member.Held(), centering)});
   for (const paraconv_piece &piece : this->Pieces) {
     this->FirstLocal += piece.rank < rank;
     this->LocalCount += piece.rank == rank;
@@ -76,14 +122,9 @@ Halo::Halo(const Layout &layout, paraconv_centering centering, int rank,
   for (size_t member = 0; member < this->Pieces.size(); member++)
     for (const Box &box : needsOf(member))
       needs.push_back({this->Pieces[member].rank, box});
-  paraconv_transfer *transfers = nullptr;
-  int64_t count = 0;
-  Call(paraconv_exchange_plan, this->Pieces.data(), static_cast<int64_t>(this->Pieces.size()),
-       needs.data(), static_cast<int64_t>(needs.size()), rank, &transfers, &count);
-  const std::unique_ptr<paraconv_transfer, Destroyer<paraconv_exchange_free>> owner(transfers);
-  this->Transfers.assign(transfers, transfers + count);
+  this->Transfers = PlanTransfers(this->Pieces, needs, rank);
   this->Incoming = {this->Transfers.size(), [&](size_t i) {
-                      return transfers[i].to_rank == rank ? transfers[i].box : Box{};
+                      return this->Transfers[i].to_rank == rank ? this->Transfers[i].box : Box{};
                     }};
 }
 
@@ -147,6 +188,14 @@ Views Field::Over(size_t member, const std::vector<Box> &boxes) const {
   if (this->Routes.NeedsGhosts)
     for (const size_t other : near)
       add(this->Held[other]);
+  return views;
+}
+
+Views Field::Within(const Part &part) const {
+  const bool owned = Contains(this->Routes.Pieces[part.Member].owned, part.Samples);
+  Views views = (owned ? this->Owned : this->Held).at(part.Member - this->Routes.FirstLocal);
+  for (paraconv_view &view : views)
+    view = pc_view_crop(&view, &part.Samples);
   return views;
 }
 

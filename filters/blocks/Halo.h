@@ -26,6 +26,19 @@ struct Local {
   }
 };
 
+// Those to and from `rank`.
+std::vector<paraconv_transfer> PlanTransfers(const std::vector<paraconv_piece> &pieces,
+                                             const std::vector<paraconv_need> &needs, int rank);
+
+// Samples that a member holds.
+struct Part {
+  size_t Member;
+  Box Samples;
+};
+
+// Gives each sample that is held to one member, and to an owner if it has one. By member.
+std::vector<Part> Partition(const Layout &layout, paraconv_centering centering);
+
 // The transfers that give each member the boxes it needs, for points or for cells.
 struct Halo {
   Halo(const Layout &layout, paraconv_centering centering, int rank,
@@ -54,6 +67,9 @@ public:
   // The views that meet `boxes`, in order of trust, with `member`'s own first. The received ones
   // hold their values after the exchange.
   Views Over(size_t member, const std::vector<Box> &boxes) const;
+
+  // Of a local member.
+  Views Within(const Part &part) const;
 
   // Of the views that the engine may keep on the device.
   std::vector<uint64_t> Versions() const;

@@ -119,6 +119,10 @@ std::optional<Lattice> Assemble(std::vector<Member> members) {
   std::sort(members.begin(), members.end(),
             [](const Member &a, const Member &b) { return a.Source < b.Source; });
   Lattice lattice{std::move(members), {}};
+  const Member &first = lattice.Members[0];
+  for (int axis = 0; axis < 3; axis++)
+    lattice.Grid.OriginIndex[axis] =
+        first.Source->OriginIndex[axis] - static_cast<double>(first.Shift[axis]);
   lattice.Grid.Spacing = lattice.Members[0].Source->Spacing;
   lattice.Grid.Direction = lattice.Members[0].Source->Direction;
   for (const Member &member : lattice.Members)

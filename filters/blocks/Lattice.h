@@ -13,6 +13,7 @@ struct Geometry {
   Box Domain{}; // of points
   std::array<double, 3> Spacing{1, 1, 1};
   std::array<double, 9> Direction{1, 0, 0, 0, 1, 0, 0, 0, 1};
+  std::array<double, 3> OriginIndex{};            // where index 0 lies, in steps along the axes
   std::array<std::vector<double>, 3> Coordinates; // over Domain; empty where Spacing holds
 };
 

@@ -17,6 +17,12 @@ namespace paraconv {
 
 using HaloBuffers = std::unique_ptr<paraconv_halos, Destroyer<paraconv_halos_destroy>>;
 
+inline HaloBuffers NewHalos(int rank) {
+  paraconv_halos *halos = nullptr;
+  Call(paraconv_halos_create, rank, &halos);
+  return HaloBuffers(halos);
+}
+
 // The core's transport over VTK's controller. Together, All and Gather are collective.
 class Ranks {
 public:

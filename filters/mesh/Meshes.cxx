@@ -192,13 +192,19 @@ const Mesh &Meshes::MeshOf(const Parts &parts, paraconv_centering centering,
   if (!ofCells && outline.Dimension > 0 &&
       (onGlobe || std::any_of(parts.begin(), parts.end(), hasPieces)))
     maker.DropCopies(samples);
+  double spacing = maker.MeanSpacing(samples);
   if (!ofCells)
     this->Group.Together(
         [&] { samples = this->Collect(parts, centering, outline.Dimension, &samples); });
+  if (outline.Dimension == 0)
+    spacing = maker.MeanSpacing(samples);
   if (onGlobe && outline.Dimension == 0 && !maker.HasColumns(samples))
     samples.Levels.clear();
-  Mesh mesh{
-      maker.Make(samples, ofCells || outline.Dimension == 0), {}, outline.Extent, this->OnShells};
+  Mesh mesh{maker.Make(samples, ofCells || outline.Dimension == 0),
+            {},
+            outline.Extent,
+            spacing,
+            this->OnShells};
   if (std::count(samples.Hidden.begin(), samples.Hidden.end(), 1))
     mesh.Hidden = std::move(samples.Hidden);
   Mesh *kept = nullptr;

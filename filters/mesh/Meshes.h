@@ -13,6 +13,7 @@ struct Mesh {
   MeshHandle Handle;
   std::vector<uint8_t> Hidden; // a flag for each of this rank's samples; empty if none is set
   Bounds Extent;               // of all ranks
+  double Spacing = 0;          // of even cells of the same mean size
   bool OnShells = false;
   bool InUse = true;
 };

@@ -1,5 +1,7 @@
 #include "mesh/Samples.h"
 
+#include "mesh/Spacing.h"
+
 #include <numeric>
 
 namespace paraconv {
@@ -42,6 +44,20 @@ void Maker::DropCopies(Samples &samples) const {
     for (size_t i = 0; i < distinct.size(); i++)
       samples.Sizes[i] *= distinct[i];
   });
+}
+
+double Maker::MeanSpacing(const Samples &samples) const {
+  std::array<double, 2> own{}, all{}; // size and count
+  for (const double size : samples.Sizes)
+    own[0] += size, own[1] += size > 0;
+  for (const std::array<double, 2> &each : this->Group.Gather(own))
+    all[0] += each[0], all[1] += each[1];
+  if (this->Whole.Dimension > 0)
+    return std::pow(all[0] / all[1], 1.0 / this->Whole.Dimension);
+  Point extents = this->Whole.Extent.High - this->Whole.Extent.Low;
+  if (this->Radius > 0) // a surface
+    *std::min_element(extents.begin(), extents.end()) = 0;
+  return TypicalSpacing(extents, static_cast<int64_t>(all[1]), 0);
 }
 
 // It counts the places, rounded to 50 m on the Earth, without the heights and with them.

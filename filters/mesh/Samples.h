@@ -37,6 +37,8 @@ struct Maker {
   MeshHandle Make(Samples &samples, bool repeatsAreCopies) const;
   // Of the samples at one place, leaves only one a size.
   void DropCopies(Samples &samples) const;
+  // Of the samples that have a size. A cloud's are taken to fill its bounds.
+  double MeanSpacing(const Samples &samples) const;
   // Whether a cloud on the globe has points above each other, as levels give and stations do not.
   bool HasColumns(const Samples &samples) const;
 };

@@ -160,23 +160,34 @@ paraconv_mesh *Engine::CreateMesh(const paraconv_transport *transport,
   return mesh;
 }
 
-paraconv_report Engine::Execute(const paraconv_transport *transport, paraconv_mesh *mesh,
-                                const paraconv_plan *plan, const paraconv_job &job) {
+template <class Function>
+paraconv_report Engine::Reported(Function function) {
   paraconv_report report{};
   report.struct_size = sizeof report;
   this->Run([&](paraconv_context *context, paraconv_error *error) {
-    return paraconv_mesh_execute(transport, context, mesh, plan, &job, &report, error);
+    return function(context, &report, error);
   });
   return report;
 }
 
-paraconv_report Engine::Execute(const paraconv_plan *plan, const paraconv_job &job) {
-  paraconv_report report{};
-  report.struct_size = sizeof report;
-  this->Run([&](paraconv_context *context, paraconv_error *error) {
-    return paraconv_execute(context, plan, &job, &report, error);
+paraconv_report Engine::Execute(const paraconv_transport *transport, paraconv_mesh *mesh,
+                                const paraconv_plan *plan, const paraconv_job &job) {
+  return this->Reported([&](paraconv_context *context, auto... rest) {
+    return paraconv_mesh_execute(transport, context, mesh, plan, &job, rest...);
   });
-  return report;
+}
+
+paraconv_report Engine::Execute(const paraconv_transport *transport, const paraconv_plan *plan,
+                                const paraconv_job &job) {
+  return this->Reported([&](paraconv_context *context, auto... rest) {
+    return paraconv_execute_collective(transport, context, plan, &job, rest...);
+  });
+}
+
+paraconv_report Engine::Execute(const paraconv_plan *plan, const paraconv_job &job) {
+  return this->Reported([&](paraconv_context *context, auto... rest) {
+    return paraconv_execute(context, plan, &job, rest...);
+  });
 }
 
 } // namespace paraconv

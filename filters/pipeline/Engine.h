@@ -26,7 +26,9 @@ public:
   // the listed `versions` are still of use.
   void Prepare(paraconv_context_options options, const std::vector<uint64_t> &versions);
   paraconv_report Execute(const paraconv_plan *plan, const paraconv_job &job);
-  // These two are collective.
+  // These three are collective.
+  paraconv_report Execute(const paraconv_transport *transport, const paraconv_plan *plan,
+                          const paraconv_job &job);
   paraconv_mesh *CreateMesh(const paraconv_transport *transport,
                             const paraconv_mesh_options &options);
   paraconv_report Execute(const paraconv_transport *transport, paraconv_mesh *mesh,
@@ -37,6 +39,9 @@ public:
 
 private:
   void Run(const Work &work);
+  // Of a call whose last two arguments are its report and its error.
+  template <class Function>
+  paraconv_report Reported(Function function);
 
   std::shared_ptr<SharedContext> Shared;
   paraconv_context_options Options{};

@@ -4,6 +4,8 @@
 
 #include <vtkDataSetAttributes.h>
 
+#include <cmath>
+
 namespace paraconv {
 namespace {
 
@@ -13,7 +15,7 @@ template <class Visit>
 void ForEachPlan(const FilterSpec &spec, const Geometry &geometry, Visit visit) {
   std::set<std::tuple<paraconv_centering, std::string, int>> kinds;
   for (const Task &task : spec.Tasks.empty() ? std::vector<Task>(1) : spec.Tasks)
-    kinds.emplace(task.Centering, task.Operation, task.Components);
+    kinds.emplace(task.Centering, task.Operation, task.Components + !task.Second.empty());
   for (const auto &[centering, operation, components] : kinds) {
     paraconv_plan_options options = spec.Options;
     options.centering = centering;
@@ -27,6 +29,20 @@ void ForEachPlan(const FilterSpec &spec, const Geometry &geometry, Visit visit) 
 
 Output MainResult(const std::string &name) {
   return {"result", name, {vtkDataSetAttributes::SCALARS, vtkDataSetAttributes::VECTORS}};
+}
+
+void FilterSpec::SetKernel(const paraconv_kernel_options &options) {
+  const double fromWidth = options.width_is_fwhm ? std::sqrt(12 / (8 * std::log(2))) : 1;
+  for (int axis = 0; axis < 3 && options.shape == PARACONV_GAUSSIAN; axis++)
+    this->GaussianWidth[axis] = options.sigma_from_width ? fromWidth * options.width[axis]
+                                                         : std::sqrt(12) * options.sigma[axis];
+  this->MakeKernel = [options](const Box &) { return CreateKernel(options); };
+}
+
+FilterSpec FilterSpec::AtWidth(size_t width) const {
+  FilterSpec sized = *this;
+  this->SetWidth(sized, this->Widths.at(width));
+  return sized;
 }
 
 bool FilterSpec::UsesAxes() const {

@@ -41,6 +41,9 @@ struct Task {
   std::vector<std::string> Inputs; // one array, or one for each component, where empty is zero
   int Components = 0;              // 3 for a vector. One array of two lies in the grid's plane
   std::function<void(const ArrayInfo &)> CheckInput; // may throw
+  // A scalar or a vector whose components follow those of a vector, and decide the outputs.
+  std::string Second;
+  std::function<std::vector<Output>(const ArrayInfo &)> OutputsFor;
   bool EastNorth = false; // on the globe, a vector's first two components are
   std::string Weight;
   paraconv_centering WeightCentering = PARACONV_POINTS;
@@ -51,6 +54,10 @@ struct FilterSpec {
   std::vector<Task> Tasks;
   // Takes the domain, because weights may depend on which axes are flat.
   std::function<Kernel(const Box &)> MakeKernel;
+  // Set for a sweep, whose one task gives tallies for each of the widths, and no arrays.
+  std::function<void(FilterSpec &, double width)> SetWidth;
+  std::vector<double> Widths; // rising; none for the default ones
+  bool IsGlobal = false;      // each output reads the whole grid
   bool WorldUnits = false;
   Planet Earth;
   std::string GridKernel = "This filter"; // the name of one that cannot go by distance, or empty
@@ -63,7 +70,13 @@ struct FilterSpec {
   Settings Stated;
   std::vector<std::string> Warnings; // of the settings alone
 
-  bool Crops() const {
+  // Sets MakeKernel and GaussianWidth, for a built-in kernel.
+  void SetKernel(const paraconv_kernel_options &options);
+  bool Sweeps() const { return static_cast<bool>(this->SetWidth); }
+  FilterSpec AtWidth(size_t width) const;
+  // Whether the output's extent shrinks.
+  bool Crops() const { return this->HasCrop() && !this->Sweeps(); }
+  bool HasCrop() const {
     return !this->OnGlobe() &&
            std::count(this->Options.boundary, this->Options.boundary + 3, PARACONV_CROP) > 0;
   }

@@ -40,7 +40,13 @@ LatticeUpdate::LatticeUpdate(const Lattice &lattice, const FilterSpec &spec,
     if (!operands)
       continue;
     this->CheckGrid();
-    this->Steps.push_back(this->PlanStep(*operands));
+    for (size_t width = spec.Widths.size(); width-- > 0;) {
+      this->Steps.push_back(this->PlanStep(spec.AtWidth(width), *operands));
+      this->Steps.back().Width = width;
+    }
+    if (spec.Sweeps())
+      continue;
+    this->Steps.push_back(this->PlanStep(spec, *operands));
     this->Steps.back().FirstResult = results;
     results += this->Steps.back().Results.size();
     for (const ResultKind &kind : this->Steps.back().Results)
@@ -59,9 +65,12 @@ void LatticeUpdate::CheckGrid() const {
                   " cannot take World units on a curvilinear grid, where a distance does not "
                   "follow one axis. Set Units to Samples, or apply Resample To Image first. For "
                   "NetCDF, set the reader's SphericalCoordinates=0.");
+  if (this->Spec.Sweeps())
+    throw Failure("A sweep needs the sizes of the samples, which a curvilinear grid has only with "
+                  "Units set to World.");
 }
 
-LatticeUpdate::Step LatticeUpdate::PlanStep(const Operands &operands) {
+LatticeUpdate::Step LatticeUpdate::PlanStep(const FilterSpec &sized, const Operands &operands) {
   const paraconv_centering centering = operands.Work->Centering;
   const Lattice &lattice = this->Shape.Input();
   std::vector<const char *> ports;
@@ -75,27 +84,48 @@ LatticeUpdate::Step LatticeUpdate::PlanStep(const Operands &operands) {
   if (HasHidden(lattice, centering) || !this->Shape.Covers(&Member::Held, centering))
     options.blank_bits = HiddenBits(centering);
 
-  Step step{operands, GridPlan(this->Spec, this->Shape.Grid(), options), {}, options, 0};
+  Step step{operands, GridPlan(sized, this->Shape.Grid(), options), {}, options, 0, 0};
   step.Results = ResultsOf(*operands.Work, step.Plan.Info(),
                            operands.Inputs[0] ? operands.Inputs[0]->VtkType : VTK_VOID);
-  WarnOfKernel(this->Spec, this->Shape.Samples(this->Shape.Grid().Domain, centering),
-               step.Plan.Info(), this->Log);
+  WarnOfKernel(sized, this->Shape.Samples(this->Shape.Grid().Domain, centering), step.Plan.Info(),
+               this->Log);
   return step;
 }
 
-// An operation's reach does not depend on the array, so one halo serves all of them.
+std::vector<Box> LatticeUpdate::NeedsOf(size_t member, const Step &step) const {
+  const paraconv_centering centering = step.Arrays.Work->Centering;
+  if (this->Spec.IsGlobal) // the library brings each rank its share
+    return {};
+  if (!this->Spec.Sweeps())
+    return step.Plan.SourceBoxes(this->JobBox(member, centering));
+  const std::vector<Part> &parts = this->Parts[centering];
+  std::vector<Box> needs;
+  for (auto part = std::partition_point(parts.begin(), parts.end(),
+                                        [&](const Part &each) { return each.Member < member; });
+       part != parts.end() && part->Member == member; ++part)
+    for (const Box &box :
+         step.Plan.SourceBoxes(Intersection(part->Samples, step.Plan.Info().output_domain)))
+      needs.push_back(box);
+  return needs;
+}
+
+// An operation's reach does not depend on the array, so one halo serves all of them. A sweep's
+// first step is its widest.
 void LatticeUpdate::PlanHalos() {
   for (const paraconv_centering centering : Centerings) {
-    std::map<std::string, const GridPlan *> plans;
+    std::map<std::pair<std::string, size_t>, const Step *> kinds;
     for (const Step &step : this->Steps)
       if (step.Arrays.Work->Centering == centering)
-        plans.emplace(step.Arrays.Work->Operation, &step.Plan);
-    if (plans.empty())
+        kinds.emplace(std::pair(step.Arrays.Work->Operation, this->Spec.HasCrop() ? step.Width : 0),
+                      &step);
+    if (kinds.empty())
       continue;
+    if (this->Spec.Sweeps() || this->Spec.IsGlobal)
+      this->Parts[centering] = Partition(this->Shape, centering);
     this->Halos[centering].emplace(this->Shape, centering, this->Here.Rank, [&](size_t member) {
       std::vector<Box> needs;
-      for (const auto &[operation, plan] : plans)
-        for (const Box &box : plan->SourceBoxes(this->JobBox(member, centering)))
+      for (const auto &[kind, step] : kinds)
+        for (const Box &box : this->NeedsOf(member, *step))
           needs.push_back(box);
       return needs;
     });
@@ -142,22 +172,36 @@ std::vector<uint64_t> LatticeUpdate::Versions() const {
   return all;
 }
 
+std::vector<Part> LatticeUpdate::OwnParts(paraconv_centering centering) const {
+  std::vector<Part> own;
+  std::copy_if(
+      this->Parts[centering].begin(), this->Parts[centering].end(), std::back_inserter(own),
+      [&](const Part &part) { return this->Here.Has(this->Shape.Members()[part.Member]); });
+  return own;
+}
+
+int64_t LatticeUpdate::ValuesOf(const Step &step) const {
+  int64_t samples = this->Spec.IsGlobal ? Volume(step.Plan.Info().output_domain) : 0;
+  for (size_t i = 0; i < this->Shape.Members().size() && !this->Spec.IsGlobal; i++)
+    if (this->Here.Has(this->Shape.Members()[i]))
+      samples += Volume(this->JobBox(i, step.Arrays.Work->Centering));
+  return samples * step.Arrays.Components;
+}
+
 int64_t LatticeUpdate::Values() const {
   int64_t values = 0;
-  for (size_t i = 0; i < this->Shape.Members().size(); i++)
-    for (const Step &step : this->Steps)
-      if (this->Here.Has(this->Shape.Members()[i]))
-        values += Volume(this->JobBox(i, step.Arrays.Work->Centering)) * step.Arrays.Components;
+  for (const Step &step : this->Steps)
+    values += this->ValuesOf(step);
   return values;
 }
 
-std::array<Views, 3> LatticeUpdate::SourcesOf(const Step &step, const Batch &batch,
-                                              Copies &copies) const {
+LatticeUpdate::Sources LatticeUpdate::SourcesOf(const Step &step, const Batch &batch,
+                                                Copies &copies) const {
   const Operands &arrays = step.Arrays;
   const paraconv_centering centering = arrays.Work->Centering;
   const size_t member = batch.Members.front();
   const std::vector<Box> boxes = step.Plan.SourceBoxes(batch.Hull);
-  std::array<Views, 3> sources;
+  Sources sources;
   auto &[inputs, weights, blanks] = sources;
   const Box hull = this->Shape.Samples(this->Shape.Input().Grid.Domain, centering);
   inputs = InputViews(arrays, hull, [&](const ArrayInfo &array) {
@@ -176,7 +220,7 @@ std::array<Views, 3> LatticeUpdate::SourcesOf(const Step &step, const Batch &bat
   if (batch.Members.size() == 1 &&
       (inputs.size() < ManyViews || !IsSmall(Volume(batch.Hull) * arrays.Components)))
     return sources;
-  std::array<Views, 3> staged;
+  Sources staged;
   for (size_t i = 0; i < sources.size(); i++)
     for (const Box &box : boxes)
       if (!sources[i].empty())
@@ -186,51 +230,71 @@ std::array<Views, 3> LatticeUpdate::SourcesOf(const Step &step, const Batch &bat
   return staged;
 }
 
+paraconv_job LatticeUpdate::JobOver(const Box &box, const Sources &sources) {
+  paraconv_job job{};
+  job.struct_size = sizeof job;
+  job.box = box;
+  job.input = FieldOf(sources[0]);
+  job.weight = FieldOf(sources[1]);
+  job.blank = FieldOf(sources[2]);
+  return job;
+}
+
+LatticeUpdate::Targets LatticeUpdate::TargetsOf(const Step &step,
+                                                const std::vector<Result> *results, Copies &copies,
+                                                paraconv_job &job) {
+  Targets targets;
+  targets.Found.resize(step.Results.size());
+  for (size_t i = 0; i < step.Results.size(); i++) {
+    const ResultKind &kind = step.Results[i];
+    if (results) {
+      targets.Arrays.push_back((*results)[step.FirstResult + i].Array);
+      targets.Found[i] = RoomForRanges(targets.Arrays[i]);
+    }
+    targets.Outputs.push_back(
+        {kind.Array->Port.c_str(),
+         results ? DenseView(targets.Arrays[i], job.box)
+                 : copies.NewBuffer(job.box, TypeOf(kind.VtkType).value(), kind.Components)});
+    targets.Places.push_back(targets.Found[i].empty() ? nullptr : targets.Found[i].data());
+  }
+  job.outputs = targets.Outputs.data();
+  job.output_count = static_cast<int64_t>(targets.Outputs.size());
+  job.ranges = targets.Places.data();
+  return targets;
+}
+
+void LatticeUpdate::Targets::SetRanges() const {
+  for (size_t i = 0; i < this->Arrays.size(); i++)
+    paraconv::SetRanges(this->Arrays[i], this->Found[i]);
+}
+
+void LatticeUpdate::Record(const Step &step, const paraconv_job &job,
+                           const paraconv_report &report) const {
+  this->Log.AddJob(report, step.Plan.Info());
+  if (IsEmpty(job.box))
+    return;
+  this->Log.AddSurvey(SurveyOf(step.Arrays.Label(), report, job, step.Options));
+  WarnOfJob(this->Spec, *step.Arrays.Work, report, this->Log);
+}
+
 // A member alone is written in place. The results of several are dealt out from a buffer.
 void LatticeUpdate::ExecuteStep(const Step &step, const Batch &batch, const RunJob &run,
                                 Copies &copies, const ResultsByMember &results) const {
-  const Task &task = *step.Arrays.Work;
+  const paraconv_centering centering = step.Arrays.Work->Centering;
   const bool alone = batch.Members.size() == 1;
-  const auto arrayOf = [&](size_t member, size_t i) {
-    return results.at(member)[step.FirstResult + i].Array;
-  };
-  const auto [inputs, weights, blanks] = this->SourcesOf(step, batch, copies);
-  std::vector<paraconv_output> outputs;
-  std::vector<Ranges> ranges(step.Results.size());
-  std::vector<paraconv_range *> places;
-  for (size_t i = 0; i < step.Results.size(); i++) {
-    const ResultKind &kind = step.Results[i];
-    vtkDataArray *array = arrayOf(batch.Members.front(), i);
-    outputs.push_back(
-        {kind.Array->Port.c_str(),
-         alone ? DenseView(array, batch.Hull)
-               : copies.NewBuffer(batch.Hull, TypeOf(kind.VtkType).value(), kind.Components)});
-    ranges[i] = alone ? RoomForRanges(array) : Ranges{};
-    places.push_back(ranges[i].empty() ? nullptr : ranges[i].data());
-  }
-  paraconv_job job{};
-  job.struct_size = sizeof job;
-  job.box = batch.Hull;
-  job.input = FieldOf(inputs);
-  job.weight = FieldOf(weights);
-  job.blank = FieldOf(blanks);
-  job.outputs = outputs.data();
-  job.output_count = static_cast<int64_t>(outputs.size());
-  job.ranges = places.data();
+  const Sources sources = this->SourcesOf(step, batch, copies);
+  paraconv_job job = JobOver(batch.Hull, sources);
+  const Targets targets =
+      TargetsOf(step, alone ? &results.at(batch.Members.front()) : nullptr, copies, job);
   int64_t samples = 0;
   for (const size_t member : batch.Members)
-    samples += Volume(this->JobBox(member, task.Centering));
-  const paraconv_report report = run(step.Plan, job, samples * step.Arrays.Components);
-  this->Log.AddJob(report, step.Plan.Info());
-  this->Log.AddSurvey(SurveyOf(step.Arrays.Label(), report, job, step.Options));
-  WarnOfJob(this->Spec, task, report, this->Log);
-
-  for (size_t i = 0; i < outputs.size(); i++)
+    samples += Volume(this->JobBox(member, centering));
+  this->Record(step, job, run(step.Plan, job, samples * step.Arrays.Components));
+  targets.SetRanges();
+  for (size_t i = 0; i < targets.Outputs.size() && !alone; i++)
     for (const size_t member : batch.Members)
-      if (alone)
-        SetRanges(arrayOf(member, i), ranges[i]);
-      else
-        copies.Add({outputs[i].view}, arrayOf(member, i), this->JobBox(member, task.Centering));
+      copies.Add({targets.Outputs[i].view}, results.at(member)[step.FirstResult + i].Array,
+                 this->JobBox(member, centering));
   copies.Run();
   copies.FreeBuffers();
 }
@@ -249,10 +313,10 @@ std::vector<Result> LatticeUpdate::AddResults(const Block &block, const Box &poi
   return results;
 }
 
-void LatticeUpdate::Execute(const RunJob &run, OutputPool &pool, Copies &copies,
-                            std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const {
+LatticeUpdate::ResultsByMember
+LatticeUpdate::NewOutputs(OutputPool &pool, Copies &copies,
+                          std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const {
   ResultsByMember results;
-  std::array<std::vector<Batch>, 2> batches;
   for (size_t i = 0; i < this->Shape.Members().size(); i++) {
     const Member &member = this->Shape.Members()[i];
     if (!this->Here.Has(member))
@@ -261,11 +325,19 @@ void LatticeUpdate::Execute(const RunJob &run, OutputPool &pool, Copies &copies,
     results[i] = this->AddResults(*member.Source, this->Shape.Output(i).Held,
                                   this->Here.GridOf(member), output, pool);
     outputs[member.Source->LeafIndex] = output;
-    for (const paraconv_centering centering : Centerings)
-      if (const Box box = this->JobBox(i, centering); this->Halos[centering] && !IsEmpty(box))
-        batches[centering].push_back({box, {i}});
   }
   copies.Run();
+  return results;
+}
+
+void LatticeUpdate::Execute(const RunJob &run, OutputPool &pool, Copies &copies,
+                            std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const {
+  const ResultsByMember results = this->NewOutputs(pool, copies, outputs);
+  std::array<std::vector<Batch>, 2> batches;
+  for (const auto &[member, arrays] : results)
+    for (const paraconv_centering centering : Centerings)
+      if (const Box box = this->JobBox(member, centering); this->Halos[centering] && !IsEmpty(box))
+        batches[centering].push_back({box, {member}});
 
   int components = 1;
   for (const Step &step : this->Steps)

@@ -7,10 +7,12 @@
 #include "pipeline/Operands.h"
 #include "pipeline/OutputGrids.h"
 #include "pipeline/Results.h"
+#include "pipeline/Sweep.h"
 
 namespace paraconv {
 
-// Runs one job, whose progress callback it sets, on so many of the values.
+// Runs one job, whose progress callback it sets, on so many of the values. It is collective if
+// the plan is global.
 using RunJob = std::function<paraconv_report(const GridPlan &, paraconv_job, int64_t values)>;
 
 class LatticeUpdate {
@@ -28,29 +30,58 @@ public:
   void Execute(const RunJob &run, OutputPool &pool, Copies &copies,
                std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const;
 
+  void Sweep(const RunJob &run, Copies &copies, Tallies &tallies) const;
+  // The same two for a global kernel. They are collective.
+  void ExecuteShares(const Ranks &ranks, const RunJob &run, OutputPool &pool, Copies &copies,
+                     std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const;
+  void SweepShares(const Ranks &ranks, const RunJob &run, Tallies &tallies) const;
+
   // Gives an empty piece the results' arrays, which parallel writers look for on every rank.
   void AddEmptyResults(vtkDataSet *output, OutputPool &pool) const;
 
 private:
+  using Sources = std::array<Views, 3>; // input, weight and blanking flags
   struct Step {
     Operands Arrays;
     GridPlan Plan;
     std::vector<ResultKind> Results;
     paraconv_plan_options Options; // without what they point to
     size_t FirstResult = 0;        // among those of all steps
+    size_t Width = 0;              // among those of a sweep
+  };
+  // Where a job's outputs go.
+  struct Targets {
+    std::vector<paraconv_output> Outputs;
+    std::vector<vtkDataArray *> Arrays; // none, if those are buffers
+    std::vector<Ranges> Found;
+    std::vector<paraconv_range *> Places;
+
+    void SetRanges() const;
   };
   using ResultsByMember = std::map<size_t, std::vector<Result>>;
   using FieldKey = std::tuple<paraconv_centering, std::string, paraconv_type>;
 
   void CheckGrid() const;
-  Step PlanStep(const Operands &operands);
+  Step PlanStep(const FilterSpec &sized, const Operands &operands);
   void PlanHalos();
   void PlanFields();
   Views ViewsOf(const ArrayInfo &array, paraconv_type type, size_t member,
                 const std::vector<Box> &boxes) const;
   Box JobBox(size_t member, paraconv_centering centering) const;
-  // Input, weight and blanking flags.
-  std::array<Views, 3> SourcesOf(const Step &step, const Batch &batch, Copies &copies) const;
+  std::vector<Box> NeedsOf(size_t member, const Step &step) const;
+  std::vector<Part> OwnParts(paraconv_centering centering) const;
+  int64_t ValuesOf(const Step &step) const;
+  Sources SourcesOf(const Step &step, const Batch &batch, Copies &copies) const;
+  Sources LentBy(const Step &step) const;
+  static paraconv_job JobOver(const Box &box, const Sources &sources);
+  // Gives the job the `results` of one member as its outputs, or without those, buffers.
+  static Targets TargetsOf(const Step &step, const std::vector<Result> *results, Copies &copies,
+                           paraconv_job &job);
+  void Record(const Step &step, const paraconv_job &job, const paraconv_report &report) const;
+  void DealOut(const Ranks &ranks, const Step &step, const std::vector<paraconv_output> &shares,
+               Copies &copies, const ResultsByMember &results) const;
+  ResultsByMember NewOutputs(OutputPool &pool, Copies &copies,
+                             std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const;
   void ExecuteStep(const Step &step, const Batch &batch, const RunJob &run, Copies &copies,
                    const ResultsByMember &results) const;
   std::vector<Result> AddResults(const Block &block, const Box &points, vtkDataObject *input,
@@ -61,6 +92,7 @@ private:
   Report &Log;
   Layout Shape;
   std::array<std::optional<Halo>, 2> Halos;
+  std::array<std::vector<Part>, 2> Parts; // for a sweep or a global kernel
   std::map<FieldKey, Field> Fields;
   std::vector<Step> Steps;
   std::optional<OutputGrids> Grids;

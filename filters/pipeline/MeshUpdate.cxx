@@ -109,7 +109,7 @@ void MeshUpdate::AddSteps(const Parts &group) {
       if (step.Where.empty())
         step.Arrays = *found;
       step.Where.push_back(part);
-      for (size_t i = 0; i < task.Inputs.size(); i++)
+      for (size_t i = 0; i < found->Inputs.size(); i++)
         if (found->Inputs[i] && found->Inputs[i]->Components != step.Arrays.Inputs[i]->Components)
           throw Failure("The " + found->Label() +
                         " differs in its number of components between blocks.");
@@ -135,13 +135,22 @@ struct MeshUpdate::Job {
   std::vector<paraconv_output> Outputs;
   std::vector<Ranges> Found;
   std::vector<paraconv_range *> Places;
+  paraconv_job Call{};
 };
 
-void MeshUpdate::Plan(Step &step, const Mesh &mesh, Job &job) const {
+const Mesh &MeshUpdate::MeshOf(const Step &step, Engine &engine) {
+  // A context that cannot be set up fails here, and not amid the others' calls.
+  this->Group.Together([&] { engine.Copy({}); });
+  return this->Geometry.value().MeshOf(step.Where, step.Arrays.Work->Centering,
+                                       [&](const paraconv_mesh_options &options) {
+                                         return engine.CreateMesh(this->Group.Transport(), options);
+                                       });
+}
+
+void MeshUpdate::Plan(const FilterSpec &sized, Step &step, const Mesh &mesh, Job &job) const {
   Operands &arrays = step.Arrays;
   const Task &task = *arrays.Work;
-  if (arrays.IsPlanar())
-    arrays.Normal = this->Spec.OnGlobe() ? 2 : NormalOf(FlatLike(mesh.Extent));
+  arrays.Normal = this->Spec.OnGlobe() ? 2 : NormalOf(FlatLike(mesh.Extent));
   std::vector<const char *> ports;
   ports.reserve(task.Outputs.size());
   for (const Output &output : task.Outputs)
@@ -149,10 +158,10 @@ void MeshUpdate::Plan(Step &step, const Mesh &mesh, Job &job) const {
   job.Options = OptionsFor(this->Spec, arrays, ports);
   job.Options.struct_size = sizeof job.Options;
   job.Options.blank_bits = mesh.Hidden.empty() ? 0 : 1;
-  const bool eastNorth =
-      this->Spec.OnGlobe() && task.EastNorth && (arrays.Components == 2 || arrays.Components == 3);
+  const bool eastNorth = this->Spec.OnGlobe() && task.EastNorth &&
+                         (arrays.Components == 2 || arrays.Components == 3 || task.Components == 3);
   paraconv_plan *plan = nullptr;
-  Call(paraconv_mesh_plan_create, mesh.Handle.get(), this->Spec.MakeKernel({}).get(), &job.Options,
+  Call(paraconv_mesh_plan_create, mesh.Handle.get(), sized.MakeKernel({}).get(), &job.Options,
        int32_t{eastNorth}, &plan);
   job.Handle.reset(plan);
   job.Info.struct_size = sizeof job.Info;
@@ -186,21 +195,40 @@ void MeshUpdate::AddSources(const Step &step, const Mesh &mesh, Job &job) const 
   if (!mesh.Hidden.empty())
     job.Blank = {paraconv_dense_view(const_cast<uint8_t *>(mesh.Hidden.data()), PARACONV_UINT8,
                                      LineOf(job.Samples), 1)};
+  job.Call.struct_size = sizeof job.Call;
+  job.Call.box = LineOf(job.Samples);
+  job.Call.input = FieldOf(job.Input), job.Call.weight = FieldOf(job.Weight);
+  job.Call.blank = FieldOf(job.Blank);
+}
+
+void MeshUpdate::Run(const Step &step, const Mesh &mesh, Job &job, Engine &engine,
+                     std::function<bool(double)> progress) {
+  job.Call.progress_user = &progress;
+  job.Call.progress = [](void *user, double fraction) noexcept {
+    return (*static_cast<std::function<bool(double)> *>(user))(fraction) ? 0 : 1;
+  };
+  const paraconv_report report =
+      engine.Execute(this->Group.Transport(), mesh.Handle.get(), job.Handle.get(), job.Call);
+  this->Group.Together([&] {
+    this->Log.AddJob(report, job.Info);
+    if (this->Spec.OnGlobe() && this->Spec.Earth.Longitude.empty())
+      this->Log.Note(mesh.OnShells ? "The points lie on shells."
+                                   : "The points' x and y are degrees.");
+    this->Log.AddSurvey(SurveyOf(step.Arrays.Label(), report, job.Call, job.Options));
+    WarnOfJob(this->Spec, *step.Arrays.Work, report, this->Log);
+  });
 }
 
 // A block alone is written in place. The results of several are dealt out from a buffer.
-void MeshUpdate::ExecuteStep(Step &step, Engine &engine, std::function<bool(double)> progress,
-                             OutputPool &pool,
+void MeshUpdate::ExecuteStep(Step &step, Engine &engine,
+                             const std::function<bool(double)> &progress, OutputPool &pool,
                              std::vector<vtkSmartPointer<vtkDataObject>> &outputs) {
   const Task &task = *step.Arrays.Work;
-  const Mesh &mesh = this->Geometry.value().MeshOf(
-      step.Where, task.Centering, [&](const paraconv_mesh_options &options) {
-        return engine.CreateMesh(this->Group.Transport(), options);
-      });
+  const Mesh &mesh = this->MeshOf(step, engine);
   Job job;
   Copies copies(engine);
   this->Group.Together([&] {
-    this->Plan(step, mesh, job);
+    this->Plan(this->Spec, step, mesh, job);
     this->AddSources(step, mesh, job);
     for (const ResultKind &kind : step.Results) {
       const bool alone = job.Blocks.size() == 1;
@@ -227,20 +255,10 @@ void MeshUpdate::ExecuteStep(Step &step, Engine &engine, std::function<bool(doub
       job.Places.push_back(job.Found.back().empty() ? nullptr : job.Found.back().data());
     }
   });
-  paraconv_job call{};
-  call.struct_size = sizeof call;
-  call.box = LineOf(job.Samples);
-  call.input = FieldOf(job.Input), call.weight = FieldOf(job.Weight),
-  call.blank = FieldOf(job.Blank);
-  call.outputs = job.Outputs.data();
-  call.output_count = static_cast<int64_t>(job.Outputs.size());
-  call.ranges = job.Places.data();
-  call.progress_user = &progress;
-  call.progress = [](void *user, double fraction) noexcept {
-    return (*static_cast<std::function<bool(double)> *>(user))(fraction) ? 0 : 1;
-  };
-  const paraconv_report report =
-      engine.Execute(this->Group.Transport(), mesh.Handle.get(), job.Handle.get(), call);
+  job.Call.outputs = job.Outputs.data();
+  job.Call.output_count = static_cast<int64_t>(job.Outputs.size());
+  job.Call.ranges = job.Places.data();
+  this->Run(step, mesh, job, engine, progress);
   this->Group.Together([&] {
     copies.Run();
     for (size_t i = 0; i < job.Found.size() && job.Blocks.size() == 1; i++)
@@ -248,12 +266,6 @@ void MeshUpdate::ExecuteStep(Step &step, Engine &engine, std::function<bool(doub
                     .rbegin()[static_cast<ptrdiff_t>(job.Found.size() - 1 - i)]
                     .Array,
                 job.Found[i]);
-    this->Log.AddJob(report, job.Info);
-    if (this->Spec.OnGlobe() && this->Spec.Earth.Longitude.empty())
-      this->Log.Note(mesh.OnShells ? "The points lie on shells."
-                                   : "The points' x and y are degrees.");
-    this->Log.AddSurvey(SurveyOf(step.Arrays.Label(), report, call, job.Options));
-    WarnOfJob(this->Spec, task, report, this->Log);
   });
 }
 
@@ -261,7 +273,6 @@ void MeshUpdate::Execute(Engine &engine, const std::function<bool(double)> &prog
                          OutputPool &pool, std::vector<vtkSmartPointer<vtkDataObject>> &outputs) {
   Meshes &meshes = this->Geometry.value();
   this->Group.Together([&] {
-    engine.Copy({}); // a context that cannot be set up fails here, and not amid the others' calls
     for (const Parts &group : this->Groups)
       for (const size_t part : group)
         for (const Member &member : meshes.Part(part).Members)
@@ -278,11 +289,58 @@ void MeshUpdate::Execute(Engine &engine, const std::function<bool(double)> &prog
         [&](double fraction) { return progress((static_cast<double>(i) + fraction) / steps); },
         pool, outputs);
   this->Group.Together([&] {
-    meshes.DropUnused();
     for (const auto &[block, results] : this->Made)
       SetActiveArrays(results, this->Here.Leaves[block->LeafIndex].Data, outputs[block->LeafIndex]);
+  });
+  this->Finish();
+}
+
+// All widths see one version of the input, which the library then keeps on the device.
+void MeshUpdate::Sweep(Engine &engine, const std::function<bool(double)> &progress,
+                       Tallies &tallies) {
+  const auto jobs = static_cast<double>(this->Steps.size() * this->Spec.Widths.size());
+  double done = 0;
+  for (Step &step : this->Steps) {
+    const Mesh &mesh = this->MeshOf(step, engine);
+    Job job;
+    for (size_t width = 0; width < this->Spec.Widths.size(); width++, done++) {
+      Tallies::Room room;
+      this->Group.Together([&] {
+        this->Plan(this->Spec.AtWidth(width), step, mesh, job);
+        if (width == 0) {
+          this->AddSources(step, mesh, job);
+          for (Views *views : {&job.Input, &job.Weight, &job.Blank})
+            GiveVersions(*views);
+        }
+        room = tallies.Offer(*step.Arrays.Work, job.Call);
+      });
+      this->Run(step, mesh, job, engine,
+                [&](double fraction) { return progress((done + fraction) / jobs); });
+      tallies.Add(width, room);
+    }
+  }
+  this->Finish();
+}
+
+Scales MeshUpdate::Measure(Engine &engine) {
+  Scales scales;
+  for (const Step &step : this->Steps) {
+    const Mesh &mesh = this->MeshOf(step, engine);
+    const Point extents = mesh.Extent.High - mesh.Extent.Low;
+    scales.Add({Rounded(mesh.Spacing), *std::max_element(extents.begin(), extents.end())});
+  }
+  return scales;
+}
+
+void MeshUpdate::Finish() {
+  Meshes &meshes = this->Geometry.value();
+  this->Group.Together([&] {
+    meshes.DropUnused();
     if (this->Steps.empty())
       return;
+    if (this->Spec.Options.difference_order > 2)
+      this->Log.Warn("Strain Order is not used on a mesh or the globe, where the strain is that of "
+                     "a fitted plane.");
     this->Log.Note(meshes.HasMeasured() ? "The cells were measured." : "The geometry was kept.");
     this->Log.Note(this->Spec.OnGlobe()
                        ? "The globe closes by itself, and no boundary rule applies."

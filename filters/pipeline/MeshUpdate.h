@@ -7,6 +7,7 @@
 #include "pipeline/Operands.h"
 #include "pipeline/Report.h"
 #include "pipeline/Results.h"
+#include "pipeline/Sweep.h"
 
 namespace paraconv {
 
@@ -28,6 +29,8 @@ public:
   // Puts each local block's output at the index of its leaf.
   void Execute(Engine &engine, const std::function<bool(double)> &progress, OutputPool &pool,
                std::vector<vtkSmartPointer<vtkDataObject>> &outputs);
+  void Sweep(Engine &engine, const std::function<bool(double)> &progress, Tallies &tallies);
+  Scales Measure(Engine &engine);
 
   size_t GroupCount() const { return this->Groups.size(); }
   // Gives an empty piece the results' arrays, which parallel writers look for on every rank.
@@ -43,9 +46,13 @@ private:
   struct Job;
 
   void AddSteps(const Parts &group);
-  void Plan(Step &step, const Mesh &mesh, Job &job) const;
+  const Mesh &MeshOf(const Step &step, Engine &engine);
+  void Plan(const FilterSpec &sized, Step &step, const Mesh &mesh, Job &job) const;
   void AddSources(const Step &step, const Mesh &mesh, Job &job) const;
-  void ExecuteStep(Step &step, Engine &engine, std::function<bool(double)> progress,
+  void Run(const Step &step, const Mesh &mesh, Job &job, Engine &engine,
+           std::function<bool(double)> progress);
+  void Finish();
+  void ExecuteStep(Step &step, Engine &engine, const std::function<bool(double)> &progress,
                    OutputPool &pool, std::vector<vtkSmartPointer<vtkDataObject>> &outputs);
 
   const Ranks &Group;

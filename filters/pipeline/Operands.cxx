@@ -48,6 +48,15 @@ void CheckWeight(const Task &task, const std::vector<Block> &blocks) {
     throw Failure(label + " cannot be a weight: that must be numeric and have one component.");
 }
 
+void TakeSecond(Task &task, const std::vector<Block> &blocks) {
+  const paraconv_centering centering = CenteringOf(blocks, task.Centering, task.Second);
+  task.Outputs = task.OutputsFor(Require(blocks, centering, task.Second));
+  if (centering != task.Centering)
+    throw Failure("The " + ArrayLabel(centering, task.Second) + " cannot go with the " +
+                  ArrayLabel(task.Centering, FirstInput(task)) +
+                  ": both must be point data, or both cell data.");
+}
+
 // Whether the task stays.
 bool Settle(Task &task, const std::vector<Block> &blocks) {
   if (task.CenteringIsHint)
@@ -63,6 +72,8 @@ bool Settle(Task &task, const std::vector<Block> &blocks) {
   }
   if (!task.Weight.empty())
     CheckWeight(task, blocks);
+  if (!task.Second.empty())
+    TakeSecond(task, blocks);
   return true;
 }
 
@@ -87,18 +98,25 @@ Operands OperandsOf(const Task &task, const Lattice &lattice) {
   Operands operands;
   operands.Work = &task;
   std::set<paraconv_type> types;
-  for (const std::string &name : task.Inputs) {
+  const auto add = [&](const std::string &name) {
     const ArrayInfo *array = name.empty() ? nullptr : &RequireInAll(lattice, task.Centering, name);
     operands.Inputs.push_back(array);
     operands.Components += array ? array->Components : 1;
     if (array)
       types.insert(TypeOf(array->VtkType).value());
-  }
+  };
+  const auto completeVector = [&](int vector) {
+    operands.Planar[vector] = task.Components == 3 && operands.Components == 3 * vector + 2;
+    if (operands.Planar[vector])
+      add("");
+  };
+  std::for_each(task.Inputs.begin(), task.Inputs.end(), add);
+  completeVector(0);
+  if (!task.Second.empty())
+    add(task.Second);
+  completeVector(1);
   operands.InputType = types.size() == 1 ? *types.begin() : PARACONV_FLOAT64;
-  for (; operands.Components < task.Components; operands.Components++)
-    operands.Inputs.push_back(nullptr);
-  if (operands.IsPlanar())
-    operands.Normal = NormalOf(lattice.Grid);
+  operands.Normal = NormalOf(lattice.Grid);
   if (!task.Weight.empty()) {
     operands.Weight = &RequireInAll(lattice, task.Centering, task.Weight);
     operands.WeightType = TypeOf(operands.Weight->VtkType).value();
@@ -108,12 +126,9 @@ Operands OperandsOf(const Task &task, const Lattice &lattice) {
 
 } // namespace
 
-bool Operands::IsPlanar() const {
-  return this->Work->Components == 3 && this->Inputs.size() == this->Work->Inputs.size() + 1;
-}
-
 std::string Operands::Label() const {
-  return ArrayLabel(this->Work->Centering, FirstInput(*this->Work));
+  const Task &task = *this->Work;
+  return ArrayLabel(task.Centering, task.Second.empty() ? FirstInput(task) : task.Second);
 }
 
 void SettleTasks(FilterSpec &spec, const std::vector<Block> &blocks) {
@@ -178,17 +193,19 @@ Views InputViews(const Operands &operands, const Box &hull,
     }
     first += array ? array->Components : 1;
   }
-  if (operands.Normal == 2)
+  if (operands.Normal == 2 || !(operands.Planar[0] || operands.Planar[1]))
     return views;
   Views moved;
   for (const paraconv_view &view : views)
     for (int64_t c = 0; c < view.components; c++) {
       paraconv_view &one = moved.emplace_back(view);
-      const int64_t from = view.first_component + c;
+      const int64_t from = view.first_component + c, axis = from % 3;
       one.data =
           static_cast<char *>(view.data) + c * view.component_stride * paraconv_type_size(type);
       one.components = 1;
-      one.first_component = from == 2 ? operands.Normal : from + (from >= operands.Normal);
+      one.first_component = !operands.Planar.at(from / 3) ? from
+                            : axis == 2                   ? from - 2 + operands.Normal
+                                                          : from + (axis >= operands.Normal);
     }
   return moved;
 }

@@ -16,10 +16,10 @@ struct Operands {
   paraconv_type InputType = PARACONV_FLOAT32;
   paraconv_type WeightType = PARACONV_FLOAT32;
   int Components = 0;
-  int Normal = 2; // the world axis along which a vector of two components is zero
+  std::array<bool, 2> Planar{}; // the vector and the second field, if they have two components
+  int Normal = 2;               // the world axis along which those are zero
 
-  bool IsPlanar() const; // such a vector
-  // Of the first input.
+  // Of the second field, or else of the first input.
   std::string Label() const;
 };
 

@@ -27,6 +27,10 @@ double Milliseconds(Report::Clock::duration time) {
 } // namespace
 
 void Report::AddJob(const paraconv_report &job, const paraconv_plan_info &plan) {
+  this->Sent += job.bytes_sent;
+  this->Received += job.bytes_received;
+  if (!job.device[0]) // this rank only lent its samples
+    return;
   const std::string device = job.gpu < 0 ? "CPU" : "GPU " + std::to_string(job.gpu);
   this->Devices.insert(device + " (" + job.device + ")");
   this->Methods.insert(job.method);
@@ -41,8 +45,6 @@ void Report::AddJob(const paraconv_report &job, const paraconv_plan_info &plan) 
   this->Threads = std::max(this->Threads, job.threads);
   this->Tiles += job.tiles;
   this->Uploaded += job.bytes_uploaded;
-  this->Sent += job.bytes_sent;
-  this->Received += job.bytes_received;
 }
 
 void Report::Exchange(const Ranks &ranks, paraconv_halos *halos) {

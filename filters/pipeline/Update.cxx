@@ -89,6 +89,7 @@ private:
   void Merge(std::vector<Inventory> inventories);
   void CheckBlocks();
   void PlanMeshes();
+  void PlanSweep();
   void PlanLattices();
   void PrepareEngine();
   void Execute();
@@ -112,6 +113,7 @@ private:
   std::vector<Lattice> Lattices;
   std::deque<LatticeUpdate> Updates;
   std::optional<MeshUpdate> ByDistance;
+  std::optional<Tallies> Sums;
   std::vector<vtkSmartPointer<vtkDataObject>> Outputs; // one for each leaf
 };
 
@@ -130,9 +132,7 @@ Inventory Updater::TakeInventory() {
   this->Here.Leaves = LeavesOf(this->Input);
   for (const Leaf &leaf : this->Here.Leaves)
     this->Here.Times.push_back(std::max(leaf.Data->GetMTime(), this->Input->GetUpdateTime()));
-  paraconv_halos *halos = nullptr;
-  Call(paraconv_halos_create, this->Here.Rank, &halos);
-  this->Here.Halos.reset(halos);
+  this->Here.Halos = NewHalos(this->Here.Rank);
   this->Kept.Reader.Start(this->Input->GetUpdateTime());
 
   Inventory inventory{this->Order.Asked,
@@ -149,6 +149,8 @@ Inventory Updater::TakeInventory() {
   // A streamed piece of a composite is a share of its blocks. AMR boxes have no room for ghosts.
   if (inventory.IsComposite)
     inventory.Asked = {{}, 0, 1, inventory.IsAmr ? 0 : this->Order.Asked.GhostLayers, {}};
+  if (this->Order.Spec.Sweeps())
+    inventory.Asked = {};
   for (size_t i = 0; i < this->Here.Leaves.size(); i++) {
     const Leaf &leaf = this->Here.Leaves[i];
     const bool unstructured = IsUnstructured(leaf.Data);
@@ -220,6 +222,30 @@ void Updater::PlanMeshes() {
                            this->Log);
 }
 
+// Collective.
+void Updater::PlanSweep() {
+  FilterSpec &spec = this->Order.Spec;
+  Scales scales;
+  if (spec.Widths.empty() && this->ByDistance) {
+    this->Group.Together([&] { this->PrepareEngine(); });
+    scales = this->ByDistance->Measure(this->Kept.Library);
+  }
+  this->Group.Together([&] {
+    if (this->Blocks.empty())
+      throw Failure("The input is empty, so there is nothing to take means of.");
+    const bool oneGrid =
+        this->Lattices.size() == 1 && !(this->ByDistance && this->ByDistance->GroupCount());
+    if (spec.Options.profile_axis && !oneGrid)
+      throw Failure("A profile needs the planes of one image or rectilinear grid, which this input "
+                    "does not have. Set Profile Axis to None, or apply Resample To Image first.");
+    for (const Lattice &lattice : this->Lattices)
+      scales.Add(ScalesOf(spec, lattice.Grid));
+    if (spec.Widths.empty())
+      spec.Widths = DefaultWidths(scales);
+    this->Sums.emplace(spec, spec.Options.profile_axis ? &this->Lattices[0].Grid : nullptr);
+  });
+}
+
 void Updater::PlanLattices() {
   if (this->IsAmr && this->Order.Spec.Crops() && !this->Lattices.empty())
     throw Failure("Crop would break the boxes of an AMR data set. Choose another boundary.");
@@ -238,7 +264,7 @@ void Updater::PlanLattices() {
     if (grids > 1)
       window = {{}, 0, 1, window.GhostLayers, {}};
   for (const Lattice &lattice : this->Lattices)
-    if (!this->IsComposite ||
+    if (!this->IsComposite || this->Order.Spec.IsGlobal ||
         std::any_of(lattice.Members.begin(), lattice.Members.end(),
                     [&](const Member &member) { return this->Here.Has(member); }))
       this->Updates.emplace_back(lattice, this->Order.Spec, this->Windows, this->Here, this->Log);
@@ -258,26 +284,49 @@ void Updater::PrepareEngine() {
   this->Kept.Library.Prepare(options, versions);
 }
 
+// Collective.
 void Updater::Execute() {
-  this->PrepareEngine();
+  const bool global = this->Order.Spec.IsGlobal;
+  this->Group.Together([&] {
+    this->PrepareEngine();
+    this->Outputs.resize(this->Here.Leaves.size());
+    if (global) // a context that cannot be set up fails here, and not amid the others' calls
+      this->Kept.Library.Copy({});
+  });
   int64_t values = 0;
   for (const LatticeUpdate &update : this->Updates)
     values += update.Values();
   JobProgress progress{this->Order.Progress};
   const RunJob run = [&](const GridPlan &plan, paraconv_job job, int64_t share) {
-    if (!this->Order.Progress(progress.Done))
+    if (!global && !this->Order.Progress(progress.Done))
       throw Cancelled();
     progress.Share = static_cast<double>(share) / static_cast<double>(values);
     job.progress = JobProgress::Call;
     job.progress_user = &progress;
-    const paraconv_report report = this->Kept.Library.Execute(plan.Get(), job);
+    const paraconv_report report =
+        global ? this->Kept.Library.Execute(this->Group.Transport(), plan.Get(), job)
+               : this->Kept.Library.Execute(plan.Get(), job);
     progress.Done += progress.Share;
     return report;
   };
-  this->Outputs.resize(this->Here.Leaves.size());
   Copies copies(this->Kept.Library);
-  for (const LatticeUpdate &update : this->Updates)
-    update.Execute(run, this->Kept.Pool, copies, this->Outputs);
+  const auto runAll = [&] {
+    for (const LatticeUpdate &update : this->Updates)
+      if (this->Sums)
+        global ? update.SweepShares(this->Group, run, *this->Sums)
+               : update.Sweep(run, copies, *this->Sums);
+      else
+        global ? update.ExecuteShares(this->Group, run, this->Kept.Pool, copies, this->Outputs)
+               : update.Execute(run, this->Kept.Pool, copies, this->Outputs);
+  };
+  global ? runAll() : this->Group.Together(runAll);
+  if (this->ByDistance && this->Sums)
+    this->ByDistance->Sweep(this->Kept.Library, this->Order.Progress, *this->Sums);
+  else if (this->ByDistance)
+    this->ByDistance->Execute(this->Kept.Library, this->Order.Progress, this->Kept.Pool,
+                              this->Outputs);
+  if (this->Sums)
+    this->Sums->Join(this->Group);
 }
 
 void Updater::PassOtherLeaves() {
@@ -320,8 +369,8 @@ std::set<std::string> Updater::WarningsOfAll(const std::vector<Summary> &summari
 }
 
 void Updater::Publish(vtkDataObject *output, const std::vector<Summary> &summaries) const {
-  if (auto *input = vtkCompositeDataSet::SafeDownCast(this->Input)) {
-    auto *composite = vtkCompositeDataSet::SafeDownCast(output);
+  if (auto *composite = vtkCompositeDataSet::SafeDownCast(output)) {
+    auto *input = vtkCompositeDataSet::SafeDownCast(this->Input);
     composite->CopyStructure(input);
     composite->GetFieldData()->ShallowCopy(input->GetFieldData());
     const auto iterator = vtk::TakeSmartPointer(input->NewIterator());
@@ -330,7 +379,8 @@ void Updater::Publish(vtkDataObject *output, const std::vector<Summary> &summari
          iterator->GoToNextItem(), leaf++)
       if (this->IsInStreamedPiece(leaf))
         composite->SetDataSet(iterator, this->Outputs.at(leaf));
-  } else if (IsStructured(output) || this->IsInStreamedPiece(0)) { // a mesh is its first piece
+  } else if (!this->Sums &&
+             (IsStructured(output) || this->IsInStreamedPiece(0))) { // a mesh is its first piece
     output->ShallowCopy(this->Outputs.at(0));
   }
   const vtkNew<vtkStringArray> report;
@@ -356,17 +406,17 @@ Outcome Updater::Run(vtkDataObject *output) {
     this->Lattices = FindLattices(this->Blocks, !this->IsComposite);
   });
   this->PlanMeshes();
+  if (this->Order.Spec.Sweeps())
+    this->PlanSweep();
   this->Group.Together([&] { this->PlanLattices(); });
 
   this->Log.Exchange(this->Group, this->Here.Halos.get());
 
-  this->Group.Together([&] { this->Execute(); });
-  if (this->ByDistance)
-    this->ByDistance->Execute(this->Kept.Library, this->Order.Progress, this->Kept.Pool,
-                              this->Outputs);
+  this->Execute();
   Summary summary;
   this->Group.Together([&] {
-    this->PassOtherLeaves();
+    if (!this->Sums)
+      this->PassOtherLeaves();
     summary = {this->Log.Line(this->Here.Rank),
                {this->Log.Warnings().begin(), this->Log.Warnings().end()},
                this->Log.Surveys()};
@@ -381,6 +431,9 @@ Outcome Updater::Run(vtkDataObject *output) {
   if (!this->IsComposite && this->Lattices.size() == 1 && this->AgreeOnWholeExtent &&
       Contains(this->Order.WholeExtent, this->Lattices[0].Grid.Domain))
     outcome.OutputDomain = this->Updates.front().OutputDomain();
+  outcome.Sums = std::move(this->Sums);
+  if (outcome.Sums && (this->Group.Rank() > 0 || this->Order.Asked.Piece > 0))
+    outcome.Sums->Widths.clear();
   return outcome;
 }
 

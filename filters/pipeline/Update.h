@@ -9,6 +9,7 @@
 #include "pipeline/Engine.h"
 #include "pipeline/FilterSpec.h"
 #include "pipeline/Spread.h"
+#include "pipeline/Sweep.h"
 
 namespace paraconv {
 
@@ -35,6 +36,7 @@ struct Outcome {
   std::set<std::string> Warnings; // of all ranks
   // Set if the input is one grid whose true domain is every rank's WholeExtent.
   std::optional<Box> OutputDomain;
+  std::optional<Tallies> Sums; // of a sweep
 };
 
 // Collective. Throws on all ranks or on none, and writes to `output` only when all has gone well.

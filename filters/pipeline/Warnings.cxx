@@ -29,7 +29,8 @@ void WarnOfTasks(const FilterSpec &spec, const std::vector<Block> &blocks, Repor
                   " is among the filtered arrays, so it is weighted by itself: K(w w) / K(w). For "
                   "K(w), deselect it here and filter it without a Weight Array.");
     for (const Output &output : task.Outputs)
-      if (present.count({task.Centering, output.Name}) && !Reads(task, output.Name))
+      if (!spec.Sweeps() && present.count({task.Centering, output.Name}) &&
+          !Reads(task, output.Name))
         replaced += (replaced.empty() ? "" : ", ") + Quoted(output.Name);
   }
   if (!replaced.empty())
@@ -66,6 +67,10 @@ void WarnOfKernel(const FilterSpec &spec, const Box &domain, const paraconv_plan
 
 void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &job,
                Report &report) {
+  if (job.met_missing && spec.IsGlobal)
+    throw Failure(
+        "The input has missing (NaN) or infinite values, which Spectral Cutoff would "
+        "spread over the whole grid. It takes no mask: fill them first, or choose Low Pass.");
   if (job.met_missing && spec.Options.missing == PARACONV_PROPAGATE)
     report.Warn("The input has missing values (NaN), which spread over the kernel's box. To filter "
                 "around them, set Missing Values to Ignore or Fill.");
@@ -77,10 +82,14 @@ void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &
         "Missing values (NaN) spread over the kernel's box in spite of Missing Values: a kernel "
         "with negative weights, such as a derivative, cannot leave samples out. Fill the holes "
         "first, with a smoothing Convolution and Missing Values set to Fill.");
+  const auto sloped =
+      std::find_if(task.Outputs.begin(), task.Outputs.end() - 1,
+                   [](const Output &output) { return !output.WithoutAxes.empty(); });
   if (job.without_slope)
     report.Warn("The kernel reaches no neighbour of some samples along some direction, so their "
                 "gradient and " +
-                Quoted(task.Outputs.back().Name) + " are NaN. Widen it.");
+                Quoted(sloped->Name) +
+                (spec.Sweeps() ? " are left out of the means." : " are NaN.") + " Widen it.");
   if (job.saturated)
     report.Warn("Values of " + Quoted(task.Outputs.front().Name) +
                 " saturated at the limits of its integer type. Output Type Automatic keeps them.");

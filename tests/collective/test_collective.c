@@ -138,6 +138,54 @@ TEST_CASES(collective, gives_the_serial_bits_in_place_or_apart, 60) {
   check_unchanged(s);
 }
 
+TEST_CASES(collective, a_cutoff_goes_by_pencils_from_and_to_any_boxes, 24) {
+  context();
+  double *kept = NULL;
+  problem *p = two_waves(number, &kept);
+  solver *s = new_solver(p, p->plan.domain, number % 3 == 0, on_gpu() && number / 2 % 2);
+  CHECK_OK(execute(s, p));
+  if (s->count > 0)
+    check_wave(p, kept, buffer_take(s->outputs[RESULT], s->own), s->own);
+  check_unchanged(s);
+}
+
+/* The first call comes before any transpose, and the others between them. */
+static int cancel_later(void *calls, double fraction) {
+  return (void)fraction, --*(int *)calls < 0;
+}
+
+TEST_CASES(collective, a_rank_that_stops_amid_the_transposes_stops_all, 4) {
+  context();
+  double *kept = NULL;
+  problem *p = two_waves(4, &kept);
+  solver *s = new_solver(p, p->plan.domain, true, false);
+  int calls = (int)number;
+  s->job.progress = rank == 0 ? cancel_later : NULL, s->job.progress_user = &calls;
+  CHECK_FAILS(execute(s, p), PARACONV_CANCELLED, "cancelled");
+  check_unchanged(s);
+}
+
+TEST(collective, a_cutoff_sends_no_more_than_two_transposes_of_its_modes) {
+  context();
+  problem *p = new_problem(48, 48, 48);
+  p->kernel =
+      (paraconv_kernel_options){sizeof p->kernel, PARACONV_SPECTRAL_CUTOFF, .width = {1, 1, 1}};
+  use_boundary(p, PARACONV_PERIODIC);
+  paraconv_plan *plan = NULL;
+  paraconv_box share;
+  CHECK_OK(make_plan(p, &plan));
+  CHECK_OK(paraconv_plan_share(plan, rank, ranks, &share, LAST_ERROR));
+  CHECK(volume_of(share) * ranks == volume_of(p->plan.domain));
+  const paraconv_view view =
+      paraconv_dense_view(SCRATCH(float, volume_of(share)), PARACONV_FLOAT32, share, 1);
+  const paraconv_job job = {sizeof job, share, {&view, 1}, .result = view};
+  paraconv_report report = {.struct_size = sizeof report};
+  CHECK_OK(paraconv_mpi_execute(context(), plan, &job, &report, LAST_ERROR));
+  const double need = 2 * 48.0 * 48 * 25 * 8 / ranks * (ranks - 1) / ranks;
+  CHECK_THAT(report.bytes_sent >= need && report.bytes_sent <= 1.1 * need, "%" PRId64,
+             report.bytes_sent);
+}
+
 static problem *plain_problem(void) {
   context();
   problem *p = new_problem(30, 20, 10);

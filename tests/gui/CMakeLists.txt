@@ -59,7 +59,8 @@ set(pictures ${CMAKE_CURRENT_BINARY_DIR}/pictures)
 set(runs example.demo)
 paraconv_add_display_test(example.demo ${PROJECT_SOURCE_DIR}/scripts/demo
                           --plugin $<TARGET_FILE:ParaConv> --output ${pictures})
-foreach(example scale_separation masked_field denoise_contour ocean_eddies unstructured_flow)
+foreach(example scale_separation masked_field denoise_contour ocean_eddies unstructured_flow
+                scale_sweep dynamic_smagorinsky)
   list(APPEND runs example.${example})
   paraconv_add_display_test(example.${example} ${PARACONV_PVBATCH} --dr
                             ${PROJECT_SOURCE_DIR}/examples/${example}.py

@@ -53,6 +53,14 @@ def expect_picture():
     assert spread > 10, f"the colours spread over {spread}"
 
 
+def expect_log_chart(x, series):
+    view, display = simple.GetActiveView(), shown()
+    assert view.GetXMLName() == "XYChartView", view.GetXMLName()
+    assert view.LeftAxisLogScale and view.BottomAxisLogScale and display.Visibility
+    assert (display.UseIndexForXAxis, display.XArrayName) == (0, x), display.XArrayName
+    assert series in display.SeriesVisibility and x not in display.SeriesVisibility
+
+
 def recolour(preset="Viridis (matplotlib)"):
     """Gives the active source another colour map, and returns its points."""
     shown().LookupTable.ApplyPreset(preset, True)

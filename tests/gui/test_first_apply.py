@@ -39,6 +39,15 @@ class FirstApply(support.TestCase):
             gui.python("assert made.Units == 'World' and list(made.Sigma) == [0.097] * 3")
         gui.play()
 
+    def test_a_sweep_opens_in_a_logarithmic_chart(self):
+        gui = Session()
+        for scene in (f"simple.Tetrahedralize(simple.ExtractSubset({FLOW}, SampleRateK=8))", FLOW):
+            gui.python(f"clear(); start({scene})")
+            gui.add("ScaleSweep")
+            gui.apply()
+            gui.python("expect_log_chart('wavenumber', 'spectrum')")
+        gui.play()
+
     def test_the_result_takes_the_look_of_the_input_once(self):
         gui = Session()
         keeps_the_look(gui)

@@ -38,7 +38,7 @@ def collect(proxy, ghosts=0, extent=None, read="probe.blocks"):
     consumer = simple.ProgrammableFilter(
         Input=proxy,
         OutputDataSetType="vtkTable",
-        Script=f"import meshes, probe\nprobe.gather(self, {read})",
+        Script=f"import meshes, probe, spectra\nprobe.gather(self, {read})",
         RequestUpdateExtentScript=f"import probe\nprobe.ask(self, {ghosts}, {extent})",
     )
     consumer.UpdatePipeline()

@@ -8,6 +8,7 @@ from downstream import CroppedExtents, GhostLayers, Parts
 from halos import Halos
 from on_meshes import OnMeshes
 from real_data import RealData
+from scales import Scales
 from science import SciberQuest, Science
 from settings import Settings
 from spreading import Spreading
@@ -23,6 +24,7 @@ __all__ = [
     "Parts",
     "Readers",
     "RealData",
+    "Scales",
     "SciberQuest",
     "Science",
     "Settings",

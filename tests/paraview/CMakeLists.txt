@@ -6,7 +6,8 @@ foreach(suite reference names defaults)
 endforeach()
 
 foreach(suite cases random output errors reuse masks transfer kernel_image stress variance
-              real_data sciberquest ordinary_data warnings ranges many meshes globe)
+              real_data sciberquest ordinary_data warnings ranges many meshes globe
+              cutoff sweep two_fields)
   paraconv_add_pvbatch_test(paraview.${suite} test_${suite}.py)
 endforeach()
 

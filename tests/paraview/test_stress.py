@@ -56,6 +56,25 @@ class Stress(support.TestCase):
             for cells in (False, True):
                 self.check(*fields, cells, **reference.boundaries(boundary))
 
+    def test_wide_kernels_across_a_shear_layer(self):
+        self.allow_warnings("Width is not used")
+        layer = (
+            RANDOM.normal(size=(140, 21, 19, 3))
+            + np.where(np.arange(21) < 9, -1000, 1000)[:, None, None]
+        )
+        layer = layer.astype(np.float32)
+        for velocity, settings in (
+            (layer, {"Sigma": [3.3, 2.5, 5], "BoundaryX": "Periodic", "BoundaryZ": "Periodic"}),
+            (layer, {"Sigma": [0, 9, 3], "BoundaryY": "Antisymmetric", "BoundaryZ": "Mirror"}),
+            (layer[:, :, :1], {"Sigma": [31, 4, 0], "BoundaryY": "Extrapolate"}),
+            (layer[:50], {"Kernel": "Box", "Width": [30, 9, 12], "BoundaryX": "Crop"}),
+            (layer[:40], {"Kernel": "Low Pass", "Width": [20, 14, 0]}),
+        ):
+            self.check(velocity, **settings)
+        layer[70, 10, 9] = np.nan
+        with self.assert_warning("NaN"):
+            self.check(layer, Sigma=[4, 1.9, 1.9])
+
     def test_doubles_integers_and_separate_components(self):
         self.check(VELOCITY.astype(float), DENSITY)
         self.check((100 * VELOCITY).astype(np.int16))

@@ -12,8 +12,9 @@
   <InputArrayDomain name="cell_arrays" attribute_type="cell" optional="1"/>
   <InputArrayDomain name="scalars" attribute_type="any" number_of_components="1" optional="1"/>
   <InputArrayDomain name="vectors" attribute_type="any" number_of_components="2,3" optional="1"/>
+  <InputArrayDomain name="small" attribute_type="any" number_of_components="1,2,3" optional="1"/>
   <Documentation>
-    An image, a rectilinear or a curvilinear grid, or a composite of them. Convolution and
-    Subfilter Stress also take any other mesh, in World units or Kilometres.
+    An image, a rectilinear or a curvilinear grid, or a composite of them. The filters with
+    a built-in kernel also take any other mesh, in World units or Kilometres.
   </Documentation>
 </InputProperty>

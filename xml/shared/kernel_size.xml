@@ -5,10 +5,11 @@
   <EnumerationDomain name="enum">
     <Entry text="Sigma" value="0"/>
     <Entry text="Width" value="1"/>
+    <Entry text="FWHM" value="2"/>
   </EnumerationDomain>
   <Documentation>
     Whether Sigma or Width sizes the Gaussian. With Width, sigma = Width / sqrt(12), the
-    filter width of large-eddy simulation.
+    filter width of large-eddy simulation. With FWHM, Width is the full width at half maximum.
   </Documentation>
   <Hints>
     <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
@@ -37,53 +38,24 @@
                       default_values="3 3 3">
   <Documentation>
     Along x, y and z, in Units. Box: its length. Sphere: its diameter. Low Pass: the cutoff
-    wavelength. Gaussian: sqrt(12) times sigma.
+    wavelength. Spectral Cutoff: half of that. Gaussian: as Gaussian Size says.
   </Documentation>
   <Hints>
     <PropertyWidgetDecorator type="CompositeDecorator">
       <Expression type="or">
         <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                                 property="Kernel" values="1 3 4"/>
+                                 property="Kernel" values="1 3 4 6"/>
         <Expression type="and">
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
                                    property="Kernel" values="0 2"/>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                                   property="GaussianSize" values="1"/>
+                                   property="GaussianSize" values="1 2"/>
         </Expression>
       </Expression>
     </PropertyWidgetDecorator>
   </Hints>
 </DoubleVectorProperty>
-<IntVectorProperty name="Units" label="Units"
-                   command="SetUnits" number_of_elements="1"
-                   default_values="0">
-  <EnumerationDomain name="enum">
-    <Entry text="Samples" value="0"/>
-    <Entry text="World" value="1"/>
-    <Entry text="Kilometres" value="2"/>
-  </EnumerationDomain>
-  <Documentation>
-    Whether Sigma, Width and derivatives count samples or the grid's own length. In World, a
-    Gaussian, a Box or a Sphere also works on any mesh. Kilometres filter on the globe, level by
-    level, with the first entry of Sigma or Width.
-  </Documentation>
-  <Hints>
-    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                             property="Kernel" values="0 1 2 3 4"/>
-    <PropertyWidgetDecorator type="ParaConvSizeNote"/>
-  </Hints>
-</IntVectorProperty>
-<DoubleVectorProperty name="Truncate" label="Truncate"
-                      command="SetTruncate" number_of_elements="1"
-                      default_values="4" panel_visibility="advanced">
-  <Documentation>
-    Where the Gaussian ends, in sigmas: its radius in samples is int(Truncate * sigma + 0.5).
-  </Documentation>
-  <Hints>
-    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
-                             property="Kernel" values="0 2"/>
-  </Hints>
-</DoubleVectorProperty>
+@units@
 <StringVectorProperty name="KernelWeights" label="Kernel Weights"
                       command="SetKernelWeights" number_of_elements="1"
                       default_values="0.25 0.5 0.25">

@@ -11,6 +11,7 @@
   VISIT(clear, 1) \
   VISIT(move, 2) \
   VISIT(weigh, 8) \
+  VISIT(sizes, 2) \
   VISIT(fingerprint, 20) \
   VISIT(survey, 500) \
   VISIT(pack, 8) \

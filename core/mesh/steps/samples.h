@@ -3,6 +3,7 @@
 #define PARACONV_MESH_STEPS_SAMPLES_H
 
 #include "mesh/steps/common.h"
+#include "program/moments.h"
 #include "program/operand.h"
 
 /* What is averaged. */
@@ -28,6 +29,7 @@ typedef struct pc_reading_of {
   const int32_t *user; /* each sample's index in them */
   pc_places places;    /* for a vector on the globe */
   int32_t first, components;
+  int32_t crossed; /* if not 0, the input's components, of which `first` is a pc_cross_pick group */
   bool east_north; /* the first two components become x, y and z */
   pc_subject subject;
 } pc_reading_of;
@@ -40,6 +42,11 @@ typedef struct pc_sample {
 PC_INLINE int pc_values_of(const pc_reading_of *from) {
   return from->subject == PC_THE_VALUES ? from->components + from->east_north
                                         : from->subject == PC_THE_WEIGHT;
+}
+
+PC_INLINE double pc_read_component(const pc_reading_of *from, int64_t at, int component) {
+  return pc_read(&from->input,
+                 at * from->input.stride[0] + component * from->input.component_stride);
 }
 
 PC_INLINE pc_sample pc_read_sample(const pc_reading_of *from, int64_t i) {
@@ -55,19 +62,22 @@ PC_INLINE pc_sample pc_read_sample(const pc_reading_of *from, int64_t i) {
   PC_UNROLL for (int c = 0; c < PC_MOST_VALUES; c++) {
     if (c >= from->components)
       break;
-    const double stored =
-        pc_read(&from->input,
-                at * from->input.stride[0] + (from->first + c) * from->input.component_stride);
+    const double stored = pc_read_component(
+        from, at, from->crossed ? pc_cross_pick(from->crossed, from->first, c) : from->first + c);
     values[c] = pc_unmarked(marks, stored);
     missing += isnan(values[c]) != 0;
     wild += !isfinite(values[c]);
     sample.state |= fabs(stored - marks->marker) <= marks->tolerance ? PC_MARKED : 0;
   }
   sample.state |= missing % from->components || wild % from->components ? PC_UNEVEN : 0;
+  for (int c = 0; c < from->crossed; c++)
+    missing += isnan(pc_unmarked(marks, pc_read_component(from, at, c))) != 0;
   if ((missing || isnan(weight)) && from->masking.drop_nan)
     return sample;
   if (weight != 0)
-    sample.state |= wild || !isfinite(weight) ? PC_SPREADS : weight < 0 ? PC_NEGATIVE : PC_COUNTS;
+    sample.state |= wild || missing || !isfinite(weight) ? PC_SPREADS
+                    : weight < 0                         ? PC_NEGATIVE
+                                                         : PC_COUNTS;
   if (from->subject == PC_THE_NANS) {
     sample.weight = (sample.state & PC_SPREADS) != 0;
   } else if (from->subject == PC_THE_WEIGHT && !(sample.state & PC_SPREADS)) {
@@ -105,6 +115,17 @@ PC_INLINE void pc_weigh_item(const pc_weigh_arguments *call, int64_t item) {
       call->to.values[v * call->to.pitch + i] = sample.values[v];
   }
   call->states[i] = (uint8_t)sample.state;
+}
+
+/* Gives samples that were weighed for PC_THE_WEIGHT their true sizes, in the user's order. */
+typedef struct pc_sizes_arguments {
+  const double *weights;
+  const int32_t *user;
+  double unit, *sizes;
+} pc_sizes_arguments;
+
+PC_INLINE void pc_sizes_item(const pc_sizes_arguments *call, int64_t i) {
+  call->sizes[call->user[i]] = call->weights[i] * call->unit;
 }
 
 /* A hash of what each listed sample holds. */

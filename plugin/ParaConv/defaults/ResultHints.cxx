@@ -28,8 +28,13 @@ Result Expand(vtkSMProxy *filter, vtkPVXMLElement *hint, const std::string &sour
   std::string &name = result.Name;
   for (size_t open = name.find('{'); open != std::string::npos; open = name.find('{', open)) {
     const std::string key = name.substr(open + 1, name.find('}', open) - open - 1);
-    const std::string value =
-        key.empty() ? source : vtkSMPropertyHelper(filter, key.c_str()).GetAsVariant(0).ToString();
+    const size_t bar = key.find('|');
+    std::string value =
+        key.empty()
+            ? source
+            : vtkSMPropertyHelper(filter, key.substr(0, bar).c_str()).GetAsVariant(0).ToString();
+    if (value.empty() && bar != std::string::npos)
+      value = bar + 1 < key.size() ? key.substr(bar + 1) : source;
     name.replace(open, key.size() + 2, value);
     open += value.size();
   }

@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <set>
 
 using namespace paraconv;
 
@@ -109,7 +110,8 @@ void SelectOne(vtkSMProxy *proxy, const Selection &selection) {
   Candidate best =
       *std::min_element(selection.Candidates.begin(), selection.Candidates.end(),
                         [&](const Candidate &a, const Candidate &b) { return rank(a) < rank(b); });
-  while (WouldReplace(proxy, selection, best.Name, {}))
+  std::set<std::string> tried;
+  while (WouldReplace(proxy, selection, best.Name, {}) && tried.insert(best.Name).second)
     best.Name = ResultsOf(proxy, selection.Property, best.Name).front().Name;
   vtkSMPropertyHelper(selection.Property)
       .SetInputArrayToProcess(best.Association, best.Name.c_str());

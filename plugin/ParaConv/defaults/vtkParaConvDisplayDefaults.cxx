@@ -1,6 +1,7 @@
 #include "vtkParaConvDisplayDefaults.h"
 
 #include "Candidates.h"
+#include "ShowChart.h"
 #include "ShowResult.h"
 
 #include <vtkCommand.h>
@@ -66,8 +67,10 @@ public:
     if (!view || change->PropertyName != std::string("Representations"))
       return;
     vtkSMProxy *display = view->FindRepresentation(this->Filter, 0);
-    if (!display || !display->IsA("vtkSMPVRepresentationProxy") ||
-        !this->Seen.insert(display->GetGlobalID()).second || ShowResult(display, view))
+    if (!display || !this->Seen.insert(display->GetGlobalID()).second)
+      return;
+    ShowChart(this->Filter, display, view);
+    if (!display->IsA("vtkSMPVRepresentationProxy") || ShowResult(display, view))
       return;
     const vtkNew<Retry> retry;
     retry->Display = display;

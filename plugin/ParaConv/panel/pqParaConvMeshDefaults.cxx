@@ -17,7 +17,8 @@ namespace {
 
 void SetSize(vtkSMProxy *filter, const char *property, double size) {
   const std::array<double, 3> sizes{size, size, size};
-  vtkSMPropertyHelper(filter, property).Set(sizes.data(), 3);
+  if (filter->GetProperty(property))
+    vtkSMPropertyHelper(filter, property).Set(sizes.data(), 3);
 }
 
 void StartInWorld(pqPipelineSource *source) {

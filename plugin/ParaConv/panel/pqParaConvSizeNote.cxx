@@ -86,6 +86,11 @@ QLabel *AddLabel(QWidget *parent, const char *name) {
 pqParaConvSizeNote::pqParaConvSizeNote(vtkPVXMLElement *config, pqPropertyWidget *units)
     : pqPropertyWidgetDecorator(config, units), Sizes(AddLabel(units, "Sizes")),
       Warning(AddLabel(units, "Warning")) {
+  if (!units->proxy()->GetProperty("Width")) { // no single size
+    this->Sizes->hide();
+    this->Warning->hide();
+    return;
+  }
   if (auto *row = qobject_cast<QBoxLayout *>(units->layout()))
     row->setDirection(QBoxLayout::TopToBottom);
   this->Warning->setStyleSheet("color: #d9480f; font-weight: bold"); // legible on light and dark
@@ -106,9 +111,11 @@ void pqParaConvSizeNote::Refresh() {
     return;
   vtkPVDataInformation *data = input->GetDataInformation(Typed(filter, "Input").GetOutputPort());
   const bool inWorld = Typed(filter, "Units").GetAsInt() == 1;
-  const bool bySigma = QString(Typed(filter, "Kernel").GetAsString()).contains("Gaussian") &&
-                       Typed(filter, "GaussianSize").GetAsInt() == 0;
-  const double toWidth = bySigma ? std::sqrt(12.0) : 1;
+  const int sizing = QString(Typed(filter, "Kernel").GetAsString()).contains("Gaussian")
+                         ? Typed(filter, "GaussianSize").GetAsInt()
+                         : 1;
+  const bool bySigma = sizing == 0;
+  const double toWidth = sizing == 1 ? 1 : std::sqrt(bySigma ? 12 : 12 / (8 * std::log(2)));
 
   const double first = Typed(filter, bySigma ? "Sigma" : "Width").GetAsDouble(0);
   if (Typed(filter, "Units").GetAsInt() == 2) {

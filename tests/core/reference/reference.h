@@ -89,4 +89,8 @@ void expect_stress(const problem *p, const reference_kernel *kernel, expectation
 void check_outcome(const problem *p, const expectation *e, const outcome *got);
 outcome check_problem(const problem *p, const setup *how);
 
+/* A Spectral Cutoff of a long and a short wave, and what it keeps of them over the domain. */
+problem *two_waves(int64_t number, double **kept);
+void check_wave(const problem *p, const double *kept, const double *found, paraconv_box box);
+
 #endif
