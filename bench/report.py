@@ -129,6 +129,7 @@ def update_rows(ms: dict[str, float]) -> list[list[str]]:
             at_most(ms["first"] / (start + new), 1.5),
         ),
     ]
+    rows += [(key, ms[key], "600 ms", at_most(ms[key] / 600, 1)) for key in ms if "Sweep" in key]
     memory = [
         "Extra host memory",
         "",

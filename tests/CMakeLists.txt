@@ -6,6 +6,11 @@ set(mpi_environment
   OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
 
+# A build without the CPU's FFT has no Spectral Cutoff there.
+if(NOT TARGET paraconv_transform)
+  set(skip_without_fft SKIP_REGULAR_EXPRESSION "Spectral Cutoff needs an FFT")
+endif()
+
 add_subdirectory(core)
 add_subdirectory(exchange)
 add_subdirectory(mesh)

@@ -14,7 +14,7 @@ foreach(ranks RANGE 1 4)
   set(launch ${PARACONV_MPIEXEC} -n ${ranks})
   foreach(device IN ITEMS cpu gpu)
     add_test(NAME collective.${ranks}.${device} COMMAND ${launch} $<TARGET_FILE:collective_tests> ${device})
-    set_tests_properties(collective.${ranks}.${device} PROPERTIES
+    set_tests_properties(collective.${ranks}.${device} PROPERTIES ${skip_without_fft}
       SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "mpi;${device}" ENVIRONMENT "${mpi_environment}")
   endforeach()
   add_test(NAME collective.${ranks}.example COMMAND ${launch} $<TARGET_FILE:smooth_mpi>)

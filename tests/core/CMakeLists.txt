@@ -22,7 +22,7 @@ function(paraconv_add_core_test name program)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "DEVICES;GROUPS;ENVIRONMENT")
   foreach(device IN LISTS arg_DEVICES)
     add_test(NAME core.${name}.${device} COMMAND ${program} ${device} ${arg_GROUPS})
-    set_tests_properties(core.${name}.${device} PROPERTIES
+    set_tests_properties(core.${name}.${device} PROPERTIES ${skip_without_fft}
       SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "core;${device}" ENVIRONMENT "${arg_ENVIRONMENT}")
   endforeach()
 endfunction()

@@ -21,7 +21,7 @@ function(paraconv_add_pvbatch_test name script)
     add_test(NAME ${name}.${suffix}
              COMMAND ${arg_LAUNCHER} ${PARACONV_PVBATCH} --dr ${arg_PVBATCH_ARGS} ${script}
                      --device ${device} ${arg_ARGS})
-    set_tests_properties(${name}.${suffix} PROPERTIES
+    set_tests_properties(${name}.${suffix} PROPERTIES ${skip_without_fft}
       SKIP_RETURN_CODE 77
       TIMEOUT ${arg_TIMEOUT}
       LABELS "paraview;${suffix};${arg_LABELS}"

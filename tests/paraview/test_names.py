@@ -5,8 +5,17 @@ import support
 from paraview import simple
 
 ENUMERATIONS = {  # each value's number is its place in the list
-    "Kernel": ["Gaussian", "Box", "Laplacian of Gaussian", "Sphere", "Low Pass", "Custom"],
-    "GaussianSize": ["Sigma", "Width"],
+    "Kernel": [
+        "Gaussian",
+        "Box",
+        "Laplacian of Gaussian",
+        "Sphere",
+        "Low Pass",
+        "Custom",
+        "Spectral Cutoff",
+    ],
+    "GaussianSize": ["Sigma", "Width", "FWHM"],
+    "ProfileAxis": ["None", "X", "Y", "Z"],
     "Units": ["Samples", "World", "Kilometres"],
     **reference.boundaries(reference.BOUNDARIES),
     "MissingValues": ["Propagate", "Ignore", "Fill"],
@@ -32,6 +41,16 @@ CONVOLUTION = {
 }
 BUILT_IN_KERNEL = {"Kernel", "Sigma", "Width", "GaussianSize", "Truncate", "Units"}
 BUILT_IN_KERNEL |= {*GLOBE, "EastNorthVectors"}
+FLOW = {"VelocityMode": "Vector", "Density": ["POINTS", "None"], "StrainOrder": 2}
+VELOCITY = ["Velocity", "VelocityX", "VelocityY", "VelocityZ"]
+SMOOTHING = {"Gaussian": 0, "Box": 1, "Sphere": 3, "Low Pass": 4, "Spectral Cutoff": 6}
+MANUAL = {
+    "Convolution": "filters",
+    "ConvolutionWithKernelImage": "filters",
+    "SubfilterStress": "flows",
+    "ScaleSweep": "flows",
+    "SQKernelConvolution": "sciberquest",
+}
 DERIVATIVE = {"DerivativeOrder", "ScaleNormalize"}
 
 
@@ -82,13 +101,19 @@ class Names(support.TestCase):
     def test_subfilter_stress(self):
         proxy = simple.SubfilterStress(Input=simple.Gradient(Input=wavelet()))
         defaults = without(reference.DEFAULTS, DERIVATIVE) | DEVICE | GLOBE
-        defaults |= {"VelocityMode": "Vector", "Density": ["POINTS", "None"]}
-        velocity = ["Velocity", "VelocityX", "VelocityY", "VelocityZ"]
-        self.check(proxy, defaults, [*velocity, "KernelWeights"])
+        defaults |= FLOW | {"SecondField": ["POINTS", "None"], "ComputeStrain": 0, "ResultName": ""}
+        self.check(proxy, defaults, [*VELOCITY, "KernelWeights"])
         self.check_enumerations(proxy, without(defaults, ["Kernel"]))
         self.assertEqual(entries(proxy, "VelocityMode"), {"Vector": 0, "Components": 1})
-        smoothing = {"Gaussian": 0, "Box": 1, "Sphere": 3, "Low Pass": 4, "Custom": 5}
-        self.assertEqual(entries(proxy, "Kernel"), smoothing)
+        self.assertEqual(entries(proxy, "Kernel"), SMOOTHING | {"Custom": 5})
+
+    def test_scale_sweep(self):
+        proxy = simple.ScaleSweep(Input=simple.Gradient(Input=wavelet()))
+        sizes = {"Sigma", "Width", "GaussianSize", "NormalizeKernel"}
+        defaults = without(reference.DEFAULTS, DERIVATIVE | sizes) | DEVICE | GLOBE | FLOW
+        self.check(proxy, defaults | {"Widths": [], "ProfileAxis": "None"}, VELOCITY)
+        self.check_enumerations(proxy, [*without(defaults, ["Kernel"]), "ProfileAxis"])
+        self.assertEqual(entries(proxy, "Kernel"), SMOOTHING)
 
     def test_sq_kernel_convolution(self):
         proxy = simple.SQKernelConvolution(Input=wavelet())
@@ -127,25 +152,19 @@ class Names(support.TestCase):
             self.assertIsNotNone(proxy.SMProxy.GetProperty(name))
 
     def test_every_property_has_help(self):
-        for name in (
-            "Convolution",
-            "ConvolutionWithKernelImage",
-            "SubfilterStress",
-            "SQKernelConvolution",
-        ):
+        for name in MANUAL:
             proxy = blank_proxy(name)
             for key in proxy.ListProperties():
                 documentation = proxy.GetProperty(key).SMProperty.GetDocumentation()
                 self.assertTrue(documentation and documentation.GetDescription(), f"{name}.{key}")
 
     def test_the_manual_names_every_property(self):
-        for name, page in (
-            ("Convolution", "filters"),
-            ("ConvolutionWithKernelImage", "filters"),
-            ("SubfilterStress", "filters"),
-            ("SQKernelConvolution", "sciberquest"),
-        ):
-            text = (support.ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+        for name, page in MANUAL.items():
+            pages = {
+                page,
+                page if name.startswith("SQ") else "filters",
+            }  # which has what they share
+            text = "".join((support.ROOT / "docs" / f"{p}.md").read_text("utf-8") for p in pages)
             for key in blank_proxy(name).ListProperties():
                 self.assertTrue(f"`{key}`" in text, f"{page}.md lacks {name}.{key}")
 
