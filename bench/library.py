@@ -52,17 +52,27 @@ class ContextOptions(Structure):
     )
 
 
-class NamedPlanOptions(Structure):
-    _fields_ = (("options", pc.PlanOptions), ("operation_name", c_char_p))
+class PlanOptions(pc.PlanOptions):
+    _fields_ = (
+        ("operation_name", c_char_p),
+        ("outputs", c_void_p),
+        ("output_count", c_int64),
+        ("valid_range", c_double * 2),
+        *pc.members(c_int32, "use_valid_range alpha difference_order profile_axis"),
+        ("integration_sigma", c_double * 3),
+        ("scales", c_double * 12),
+        *pc.members(c_int32, "scale_count dark_vessels"),
+        *pc.members(c_double, "frangi_alpha frangi_beta frangi_gamma"),
+        ("iterations", c_int32),
+    )
 
 
 class Output(Structure):
     _fields_ = (("name", c_char_p), ("view", pc.View))
 
 
-class NamedJob(Structure):
+class Job(pc.Job):
     _fields_ = (
-        ("job", pc.Job),
         ("inputs", c_void_p),
         ("input_count", c_int64),
         ("outputs", c_void_p),
@@ -97,7 +107,7 @@ class Filter:
     size: tuple[float, ...] = (1, 1, 1)
     weights: Any = None
     boundary: str = "Reflect"
-    options: dict[str, int] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
     truncate: float = 0  # the library's default
     world: bool = False  # sizes are in world units
 
@@ -142,8 +152,8 @@ class Run:
         threads: int = 0,
     ) -> None:
         self.source = view_of(source)
-        options = pc.PlanOptions(
-            sizeof(pc.PlanOptions),
+        options = PlanOptions(
+            sizeof(PlanOptions),
             domain=self.source.box,
             spacing=(1, 1, 1),
             boundary=(BOUNDARIES[spec.boundary],) * 3,
@@ -156,9 +166,12 @@ class Run:
         self.context = pc.create(stack, "context", byref(settings))
         info = PlanInfo(sizeof(PlanInfo))
         pc.call("plan_describe", self.plan, byref(info))
-        views = {name: view_of(array) for name, array in outputs.items()}
+        self.outputs = (Output * len(outputs))(
+            *(Output(name.encode(), view_of(array)) for name, array in outputs.items())
+        )
         sources = pc.Field(addressof(self.source), 1)
-        self.job = pc.Job(sizeof(pc.Job), info.output_domain, sources, **views)
+        self.job = Job(sizeof(Job), info.output_domain, sources)
+        self.job.outputs, self.job.output_count = addressof(self.outputs), len(outputs)
 
     def __call__(self) -> None:
         """With device arrays, only queues the work on the default stream, as the peers do."""

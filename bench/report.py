@@ -45,6 +45,7 @@ MORE = {
     "dense": "Dense kernels",
     "moments": "Stress and variance",
     "scales": "The cutoff and the sweep",
+    "imaging": "Derivatives and deconvolution",
     "meshes": "Meshes and the globe",
     "cpu": "On the CPU",
 }

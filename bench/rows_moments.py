@@ -11,7 +11,7 @@ import library
 import measure
 import numpy as np
 import paraconv_ctypes as pc  # which `library` puts on the path
-from library import NamedJob, NamedPlanOptions, Output
+from library import Job, Output, PlanOptions
 
 CUBE, PLANE = (384, 384, 384), (1, 8192, 8192)
 PAIRS = ((0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2))
@@ -81,30 +81,26 @@ def run(case: Case) -> dict[str, Any]:
     widths = {"stress": 6, "result": 3, "energy": 1, "flux": 1} if is_stress else {"variance": 1}
     arrays = {name: cp.full((*case.shape, n), cp.nan, case.dtype) for name, n in widths.items()}
     view, weight_view = (library.view_of(a) for a in (source, source if weight is None else weight))
-    options = NamedPlanOptions(
-        pc.PlanOptions(
-            sizeof(NamedPlanOptions),
-            domain=view.box,
-            spacing=(1, 1, 1),
-            boundary=(library.BOUNDARIES["Nearest"],) * 3,
-            missing=FILL * case.masked,
-            input_type=view.type,
-            components=case.components,
-            weighted=case.weighted,
-            weight_type=view.type,
-        ),
-        b"subfilter_stress" if is_stress else b"variance",
+    options = PlanOptions(
+        sizeof(PlanOptions),
+        domain=view.box,
+        spacing=(1, 1, 1),
+        boundary=(library.BOUNDARIES["Nearest"],) * 3,
+        missing=FILL * case.masked,
+        input_type=view.type,
+        components=case.components,
+        weighted=case.weighted,
+        weight_type=view.type,
+        operation_name=b"subfilter_stress" if is_stress else b"variance",
     )
     outputs = (Output * len(arrays))(
         *(Output(name.encode(), library.view_of(array)) for name, array in arrays.items())
     )
-    job = NamedJob(
-        pc.Job(
-            sizeof(NamedJob),
-            view.box,
-            pc.Field(addressof(view), 1),
-            pc.Field(addressof(weight_view), 1) if case.weighted else pc.Field(),
-        ),
+    job = Job(
+        sizeof(Job),
+        view.box,
+        pc.Field(addressof(view), 1),
+        pc.Field(addressof(weight_view), 1) if case.weighted else pc.Field(),
         outputs=addressof(outputs),
         output_count=len(outputs),
     )

@@ -12,7 +12,7 @@ import measure
 import numpy as np
 import paraconv_ctypes as pc
 from cupy.cuda import cufft
-from library import Filter, NamedJob, NamedPlanOptions, Output
+from library import Filter, Job, Output, PlanOptions
 from on_device import CUBE, Row
 
 WIDTHS = np.geomspace(2, 64, 16)
@@ -79,20 +79,20 @@ def sweep(context: c_void_p, velocity: Any, widths: Any, version: int) -> Any:
     that one job sends all of the input."""
     view, rows = library.view_of(velocity), []
     view.version = version
-    options = NamedPlanOptions(
-        pc.PlanOptions(
-            sizeof(NamedPlanOptions),
-            domain=view.box,
-            spacing=(1, 1, 1),
-            boundary=(library.BOUNDARIES["Periodic"],) * 3,
-            components=3,
-        ),
-        b"sweep",
+    options = PlanOptions(
+        sizeof(PlanOptions),
+        domain=view.box,
+        spacing=(1, 1, 1),
+        boundary=(library.BOUNDARIES["Periodic"],) * 3,
+        components=3,
+        operation_name=b"sweep",
     )
     outputs, tallies = (Output * 3)(*map(Output, TERMS)), (Tally * 3)()
     places = (c_void_p * 3)(*map(addressof, tallies))
-    job = NamedJob(
-        pc.Job(sizeof(NamedJob), view.box, pc.Field(addressof(view), 1)),
+    job = Job(
+        sizeof(Job),
+        view.box,
+        pc.Field(addressof(view), 1),
         outputs=addressof(outputs),
         output_count=3,
         tallies=addressof(places),

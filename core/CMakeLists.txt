@@ -18,7 +18,8 @@ list(TRANSFORM operations REPLACE "^.*/(.*)\\.c$" "VISIT(\\1)" OUTPUT_VARIABLE v
 list(JOIN visits " " visits)
 file(CONFIGURE OUTPUT operation_list.h CONTENT "#define PC_EACH_OPERATION(VISIT) ${visits}\n")
 target_include_directories(paraconv_internal PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-file(GLOB files_with_maps CONFIGURE_DEPENDS operations/*.c program/program.c program/cutoff.c program/masked_*.c)
+file(GLOB files_with_maps CONFIGURE_DEPENDS operations/*.c program/program.c program/bank.c program/cutoff.c
+  program/masked_*.c)
 list(FILTER files_with_maps EXCLUDE REGEX "/masked_input.c$")
 
 if(TARGET paraconv_transform)

@@ -59,7 +59,7 @@ void pc_cpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) 
     const bool moments = step->kind == PC_MOMENTS_STEP;
     step->method = moments ? pc_moments_method(stencil)
                            : filter_method(stencil, plan->lattice.dimensions,
-                                           use_fft && step == pc_fft_step_of(plan, program));
+                                           use_fft && pc_wants_fft(plan, program, step));
     if (moments || stencil->terms == 0)
       step = pc_stage_input(program, step, moments ? 1 : 7);
     else

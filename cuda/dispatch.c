@@ -24,6 +24,8 @@ static bool varies(const pc_convolution *job) {
 
 /* All of these add the same taps in the same order, so the choice may follow the layout. */
 static pc_storing_launcher *fused_launcher(const pc_convolution *job) {
+  if (job->gradient)
+    return pc_launch_fused_gradient;
   if (varies(job))
     return pc_launch_fused_stretched;
   if (job->type == PARACONV_FLOAT64)

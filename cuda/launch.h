@@ -18,9 +18,9 @@ typedef struct pc_queue {
 /* These add what they find to `flags`. */
 typedef cudaError_t pc_storing_launcher(const pc_queue *queue, const pc_convolution *convolution,
                                         int32_t *flags);
-pc_storing_launcher pc_launch_fused_float, pc_launch_fused_vectors, pc_launch_fused_double,
-    pc_launch_fused_masked, pc_launch_fused_weighted, pc_launch_fused_stretched, pc_launch_line,
-    pc_launch_pass, pc_launch_thinning;
+pc_storing_launcher pc_launch_fused_float, pc_launch_fused_gradient, pc_launch_fused_vectors,
+    pc_launch_fused_double, pc_launch_fused_masked, pc_launch_fused_weighted,
+    pc_launch_fused_stretched, pc_launch_line, pc_launch_pass, pc_launch_thinning;
 
 cudaError_t pc_launch_stretched_pass(const pc_queue *queue, const pc_convolution *convolution);
 cudaError_t pc_launch_wide_float(const pc_queue *queue, const pc_convolution *convolution);

@@ -3,7 +3,7 @@
 
 #include "engine/lowering.h"
 #include "launch_geometry.h"
-#include "program/masked.h"
+#include "program/bank.h"
 
 static bool within(const pc_stencil *stencil, int axis, int most_taps) {
   return stencil->taps[axis] <= most_taps && !stencil->line[0][axis].varying;
@@ -64,6 +64,8 @@ static pc_step *lower_march(const paraconv_plan *plan, pc_program *program, pc_s
   if (fused && !varies(&weights->stencil) &&
       (pc_is_masked_filter(program, step) || pc_is_weighted_filter(program, step)))
     step = pc_fuse_masked_filter(program, step);
+  if (fused && !varies(&weights->stencil) && weights->type == PARACONV_FLOAT32)
+    pc_fuse_gradient(program, step);
   const bool line = plan->lattice.dimensions == 1 && weights->stencil.terms &&
                     step->method.pass[step->method.passes - 1].axes == 1 &&
                     within(&weights->stencil, 0, PC_LINE_MOST_TAPS);
@@ -164,7 +166,7 @@ void pc_gpu_lower(const paraconv_plan *plan, pc_program *program, bool use_fft) 
       step->method =
           weights->stencil.terms
               ? separable_method(plan, weights)
-              : dense_method(plan, weights, use_fft && step == pc_fft_step_of(plan, program));
+              : dense_method(plan, weights, use_fft && pc_wants_fft(plan, program, step));
       step = lower_march(plan, program, step);
       step = lower_wide(plan, program, step);
       step = lower_passes(plan, program, step);

@@ -177,22 +177,27 @@ inline bool has_taps(const pc_convolution &job, int taps) {
   return job.taps[0].count == taps && job.taps[1].count == taps && job.taps[2].count == taps;
 }
 
+template <class Shape>
+FusedTaps<Shape> fused_taps(const pc_taps (&along)[3]) {
+  FusedTaps<Shape> weights = {};
+  for (int axis = 0; axis < 3; axis++)
+    for (int k = 0; k < along[axis].count && !along[axis].varying; k++)
+      weights.along[axis][k + (axis == 2 ? Shape::Taps - along[axis].count : 0)] =
+          static_cast<const typename Shape::T *>(along[axis].host_weights)[k];
+  return weights;
+}
+
 // The kernel that Stores serves any job but one that accumulates.
 template <class Shape, bool Exact, bool Varies = false, bool Stores = true>
 cudaError_t launch_storing(const pc_queue *queue, const pc_convolution &job, int32_t *flags) {
   using T = typename Shape::T;
-  FusedTaps<Shape> weights = {};
   VaryingRows varying = {};
-  for (int axis = 0; axis < 3; axis++) {
-    const pc_taps &taps = job.taps[axis];
-    varying.along[axis] = taps.varying ? taps.weights : nullptr;
-    for (int k = 0; k < taps.count && !taps.varying; k++)
-      weights.along[axis][k + (axis == 2 ? Shape::Taps - taps.count : 0)] =
-          static_cast<const T *>(taps.host_weights)[k];
-  }
+  for (int axis = 0; axis < 3; axis++)
+    varying.along[axis] = job.taps[axis].varying ? job.taps[axis].weights : nullptr;
   return launch(queue, fused_separable<Shape, Exact, Varies, Stores>, march_grid<Shape>(queue, job),
-                Shape::Threads, 0, march_of(job), weights, job.mask ? Mask<T>::of(job) : Mask<T>{},
-                varying, Store{job.residual, job.own, flags});
+                Shape::Threads, 0, march_of(job), fused_taps<Shape>(job.taps),
+                job.mask ? Mask<T>::of(job) : Mask<T>{}, varying,
+                Store{job.residual, job.own, flags});
 }
 
 // Stores take registers, so they may need a shape of their own: one that spills waits for its

@@ -23,7 +23,7 @@ file(GLOB files ${ROOT}/core/engine/* ${ROOT}/core/parallel/* ${ROOT}/cpu/* ${RO
                 ${ROOT}/filters/blocks/* ${ROOT}/filters/pipeline/*)
 list(FILTER files EXCLUDE REGEX "/shorthand.h$")
 foreach(file IN LISTS files)
-  file(STRINGS ${file} lines REGEX "[Ss]tress|(^|[^a-zA-Z])[Vv]ariance")
+  file(STRINGS ${file} lines REGEX "[Ss]tress|[Dd]econvol|[Vv]esselness|(^|[^a-zA-Z])[Vv]ariance")
   if(lines)
     message(SEND_ERROR "${file} names an operation: ${lines}")
   endif()

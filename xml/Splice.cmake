@@ -24,6 +24,9 @@ function(paraconv_splice_proxies directory variable)
     file(READ "${piece}" ${name})
   endforeach()
 
+  # For a filter with no choice of kernel, whose units are always shown.
+  string(REGEX REPLACE "<[^<]*property=\"Kernel\"[^>]*>" "" gaussian_units "${units}")
+
   set(files "")
   foreach(proxy IN LISTS proxies)
     file(READ "${proxy}" text)

@@ -12,6 +12,15 @@
 #define PC_INLINE static inline __attribute__((always_inline))
 #endif
 
+/* Before a loop of a fixed length, whose arrays then stay in registers. */
+#if defined(__CUDA_ARCH__)
+#define PC_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define PC_UNROLL
+#else
+#define PC_UNROLL _Pragma("GCC unroll 16")
+#endif
+
 /* Values in a back end's memory. Strides count values. */
 typedef struct pc_array {
   void *data;

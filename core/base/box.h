@@ -42,6 +42,12 @@ static inline paraconv_box pc_box_intersection(const paraconv_box *a, const para
   return both;
 }
 
+static inline paraconv_box pc_box_shifted(paraconv_box box, const int8_t shift[3]) {
+  for (int axis = 0; axis < 3; axis++)
+    box.begin[axis] += shift[axis], box.end[axis] += shift[axis];
+  return box;
+}
+
 static inline bool pc_boxes_meet(const paraconv_box *a, const paraconv_box *b) {
   for (int axis = 2; axis >= 0; axis--)
     if (pc_max(a->begin[axis], b->begin[axis]) >= pc_min(a->end[axis], b->end[axis]))

@@ -11,7 +11,10 @@ enum {
   PC_FOUND_INFINITY = 2,
   PC_FOUND_MARKER = 4,
   PC_SATURATED = 8,
-  PC_NAN_IN_INTEGER = 16
+  PC_NAN_IN_INTEGER = 16,
+  PC_NAN_SPREADS = 32, /* although it drops out of other sums */
+  PC_WITHOUT_SLOPE = 64,
+  PC_FOUND_NEGATIVE = 128
 };
 
 /* All zeros for nothing. Two merge by `or` and by the greater key, so in any order. */

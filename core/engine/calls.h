@@ -40,6 +40,15 @@ typedef struct pc_taps {
   pc_fit fit;
 } pc_taps;
 
+/* Three sums, each of which takes `slopes` along one axis. They are turned into the world's axes.
+ */
+typedef struct pc_gradient {
+  pc_taps slopes[3];
+  double direction[3][3]; /* [grid axis][world axis] */
+  int64_t stride;         /* between the three in `out`, whose `data` may be NULL */
+  pc_array magnitude;     /* and so may this one's */
+} pc_gradient;
+
 /* out[i] = sum of weight k times in[i + k], for each component.
  *
  * PC_THIN takes what is not finite as 0, and then finds PC_FOUND_INFINITY. PC_FILL_OUT has the
@@ -81,6 +90,8 @@ typedef struct pc_convolution {
   void *fft_buffers[2]; /* the transform, and scratch */
 
   pc_sampler weight; /* with `mask`, after pc_is_weighted_filter: mapped like `in`; or no `data` */
+
+  const pc_gradient *gradient; /* after pc_fuse_gradient */
 } pc_convolution;
 
 /* One pass of moments.h, with a line of taps along `axis`, or with all of a dense kernel's. Every

@@ -21,25 +21,19 @@ bool pc_gains_from_gpu(const paraconv_plan *plan) {
                        : (double)pc_stencil_volume(stencil);
     work += (double)pc_planes_between(&plan->program, step) * (taps + SAMPLE_COST);
   }
+  work *= (double)pc_max(plan->program.loop.rounds, 1);
   return pc_is_tuned(&plan->options) ||
          work * (double)pc_box_volume(&plan->output_domain) >= LEAST_GPU_WORK;
 }
 
-/* A failure of the FFT's library says nothing of the device, nor of the next job. */
 static paraconv_status run_in(pc_workspace *workspace, const paraconv_context_options *options,
                               pc_job *job, bool reported, paraconv_report *report,
                               paraconv_error *error) {
   workspace->idle_limit = options->idle_limit;
   workspace->keeps_old_versions = options->keep_old_versions;
-  char *fft_failure = workspace->backend->fft_failure;
-  paraconv_status status =
-      pc_run_job(workspace, options->memory_limit, job, reported, report, error);
-  if (fft_failure[0] && status != PARACONV_CANCELLED) {
-    pc_clear_message(error);
-    status = pc_run_job(workspace, options->memory_limit, job, reported, report, error);
-  }
-  fft_failure[0] = '\0';
-  return status;
+  return job->plan->program.loop.rounds
+             ? pc_run_loop(workspace, options->memory_limit, job, report, error)
+             : pc_run_job(workspace, options->memory_limit, job, reported, report, error);
 }
 
 static bool has_met_partners(const pc_job *job) { return job->partners && job->partners->met; }

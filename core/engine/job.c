@@ -24,6 +24,18 @@ int64_t pc_count_tallies(const pc_job *job) {
   return axis < 0 ? 1 : pc_box_size(&job->box, axis);
 }
 
+void pc_want_ranges(pc_job *job, pc_id id, paraconv_range *ranges) {
+  job->ranges[id] = ranges;
+  job->first_range[id] = job->range_count;
+  job->range_count += pc_range_count(job->plan->program.fields[id].components);
+}
+
+void pc_want_tallies(pc_job *job, pc_id id, paraconv_tally *tallies) {
+  job->tallies[id] = tallies;
+  job->first_tally[id] = job->tally_count;
+  job->tally_count += pc_count_tallies(job);
+}
+
 pc_pencils pc_pencils_for(const pc_job *job, const pc_step *step) {
   return job->partners ? pc_pencils_of(step->cutoff, job->partners->rank, job->partners->ranks)
                        : pc_pencils_of(step->cutoff, 0, 1);
@@ -136,13 +148,15 @@ static paraconv_status take_output(pc_job *job, const paraconv_output *output,
   if (field->tallied ? view->data || ranges : tallies != NULL)
     return PC_FAIL(error, PARACONV_INVALID, "The %s comes as %s.", field->name,
                    field->tallied ? "a tally, with no view or ranges" : "a view, with no tally");
-  job->wanted |= UINT32_C(1) << id;
-  if (field->tallied) {
-    job->tallies[id] = tallies;
-    job->first_tally[id] = job->tally_count;
-    job->tally_count += pc_count_tallies(job);
-    return PARACONV_OK;
+  job->wanted |= (pc_ids)1 << id;
+  if (field->tallied)
+    return pc_want_tallies(job, id, tallies), PARACONV_OK;
+  if (ranges) {
+    pc_want_ranges(job, id, ranges);
+    PC_TRY(pc_check_ranged(field->components, error));
   }
+  if (ranges && !view->data)
+    return PARACONV_OK;
   PC_TRY(pc_check_box(&view->box, "box of a view", error));
   if (!pc_box_contains(&view->box, &job->given.box) || view->components != field->components)
     return PC_FAIL(error, PARACONV_INVALID,
@@ -159,12 +173,7 @@ static paraconv_status take_output(pc_job *job, const paraconv_output *output,
                      job->plan->program.fields[other].name);
   job->outputs[id] = to_engine(job, &part);
   job->any_integers |= !pc_is_real(field->type);
-  if (!ranges)
-    return PARACONV_OK;
-  job->ranges[id] = ranges;
-  job->first_range[id] = job->range_count;
-  job->range_count += pc_range_count(field->components);
-  return pc_check_ranged(field->components, error);
+  return PARACONV_OK;
 }
 
 static paraconv_status read_job(paraconv_job *ours, const paraconv_job *given,
@@ -196,8 +205,7 @@ paraconv_status pc_job_take(pc_job *job, const paraconv_plan *plan, const paraco
   if (pc_box_empty(&job->box))
     return PARACONV_OK;
   PC_EACH_FIELD(&plan->program, PC_INPUT) {
-    if (!lends && !pc_is_summed(&plan->mesh, id) && plan->program.fields[id].components &&
-        !job->inputs[id].field)
+    if (!lends && pc_is_brought(plan, id) && !job->inputs[id].field)
       return PC_FAIL(error, PARACONV_INVALID, "The job has no view of the %s.",
                      plan->program.fields[id].name);
   }
@@ -207,7 +215,7 @@ paraconv_status pc_job_take(pc_job *job, const paraconv_plan *plan, const paraco
         given->ranges && n >= PC_SHORT_OUTPUTS ? given->ranges[n - PC_SHORT_OUTPUTS] : NULL;
     paraconv_tally *tallies =
         given->tallies && n >= PC_SHORT_OUTPUTS ? given->tallies[n - PC_SHORT_OUTPUTS] : NULL;
-    if (output.view.data || tallies || (n == 0 && given->output_count == 0))
+    if (output.view.data || tallies || ranges || (n == 0 && given->output_count == 0))
       PC_TRY(take_output(job, &output, ranges, tallies, error));
   }
   return job->wanted ? PARACONV_OK : PC_FAIL(error, PARACONV_INVALID, "The job wants no output.");

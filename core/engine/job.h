@@ -25,14 +25,15 @@ typedef struct pc_job {
   paraconv_box box;
   pc_sources inputs[PC_MOST_FIELDS]; /* both by id */
   paraconv_view outputs[PC_MOST_FIELDS];
-  uint32_t wanted; /* outputs, as bits by id */
+  pc_ids wanted; /* outputs, as bits by id */
   bool any_on_host, any_on_device;
   bool any_integers;                                /* among the outputs */
   paraconv_range *ranges[PC_MOST_FIELDS];           /* by id; NULL where they are not wanted */
   int64_t first_range[PC_MOST_FIELDS], range_count; /* their places in one list */
   paraconv_tally *tallies[PC_MOST_FIELDS];          /* the same three */
   int64_t first_tally[PC_MOST_FIELDS], tally_count;
-  pc_partners *partners;  /* NULL unless ranks share its transforms */
+  pc_steering steering;
+  pc_partners *partners;  /* NULL unless ranks share its transforms or its loop */
   int64_t attached_after; /* the kept inputs that were used since then are this job's */
 } pc_job;
 
@@ -44,6 +45,15 @@ void pc_job_release(pc_job *job);
 
 /* Tells the job's callback how far it is, and fails if that cancels it. */
 paraconv_status pc_tell_job(const paraconv_job *job, double fraction, paraconv_error *error);
+
+/* Whether the steps write an output where the job wants it. */
+static inline bool pc_writes_in_place(const pc_job *job, pc_id id, const pc_backend *backend) {
+  return job->outputs[id].data && job->outputs[id].memory == backend->table->memory;
+}
+
+/* These give a wanted output the places for them. */
+void pc_want_ranges(pc_job *job, pc_id id, paraconv_range *ranges);
+void pc_want_tallies(pc_job *job, pc_id id, paraconv_tally *tallies);
 
 /* Of each tallied output. */
 int64_t pc_count_tallies(const pc_job *job);

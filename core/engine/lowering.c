@@ -9,28 +9,23 @@
  * sooner, but smaller kernels are promised the same bits on any partition. */
 enum { FFT_WEIGHTS = 1000 };
 
-const pc_step *pc_fft_step_of(const paraconv_plan *plan, const pc_program *program) {
-  if (plan->options.direct_only || pc_is_tuned(&plan->options) || plan->lattice.dimensions == 0)
-    return NULL;
-  PC_EACH_STEP(program) {
-    if (step->kind == PC_FILTER_STEP && (!step->direct || pc_starts_ratio(program, step)) &&
-        step->weights->stencil.terms == 0 &&
-        pc_stencil_volume(&step->weights->stencil) >= FFT_WEIGHTS)
-      return step;
-  }
-  return NULL;
+bool pc_wants_fft(const paraconv_plan *plan, const pc_program *program, const pc_step *step) {
+  return !plan->options.direct_only && !pc_is_tuned(&plan->options) &&
+         plan->lattice.dimensions > 0 && step->kind == PC_FILTER_STEP &&
+         (!step->direct || pc_starts_ratio(program, step)) && step->weights->stencil.terms == 0 &&
+         pc_stencil_volume(&step->weights->stencil) >= FFT_WEIGHTS;
 }
 
-void pc_lower(pc_backend *backend, const paraconv_plan *plan, uint32_t wanted,
-              pc_program *program) {
+void pc_lower(pc_backend *backend, const paraconv_plan *plan, pc_ids wanted, pc_program *program) {
   *program = plan->program;
   pc_prune(program, wanted);
-  const pc_step *fft = pc_fft_step_of(plan, program);
+  pc_step *fft = NULL;
+  PC_EACH_STEP(program) { fft = pc_wants_fft(plan, program, step) ? step : fft; }
   const char *no_fft = fft ? backend->table->why_no_fft(backend, fft->weights->type) : NULL;
   if (no_fft)
     pc_add_note(backend->notes, sizeof backend->notes, no_fft);
   else if (fft && fft->direct)
-    pc_fuse_ratio(program, &program->steps[fft - program->steps]);
+    pc_fuse_ratio(program, fft);
   backend->table->lower(plan, program, fft && !no_fft);
   pc_drop_copies(program);
 }

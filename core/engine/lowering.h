@@ -5,10 +5,10 @@
 #include "engine/backend.h"
 
 /* Prunes the plan's program to the `wanted` outputs, and has the back end lower it. */
-void pc_lower(pc_backend *backend, const paraconv_plan *plan, uint32_t wanted, pc_program *program);
+void pc_lower(pc_backend *backend, const paraconv_plan *plan, pc_ids wanted, pc_program *program);
 
-/* The one step that is faster through an FFT, or NULL. */
-const pc_step *pc_fft_step_of(const paraconv_plan *plan, const pc_program *program);
+/* Whether the step is faster through an FFT, and may take one. */
+bool pc_wants_fft(const paraconv_plan *plan, const pc_program *program, const pc_step *step);
 
 /* The least length of at least `size` whose prime factors are at most `factor`. */
 int64_t pc_fft_length(int64_t size, int factor, bool real);

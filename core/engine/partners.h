@@ -1,4 +1,4 @@
-/* The other ranks, to a job whose transforms they share. parallel/ fills this in. */
+/* The other ranks, to a job whose transforms or loop they share. parallel/ fills this in. */
 #ifndef PARACONV_PARTNERS_H
 #define PARACONV_PARTNERS_H
 
@@ -13,9 +13,10 @@ typedef struct pc_move {
 typedef struct pc_partners pc_partners;
 struct pc_partners {
   int32_t rank, ranks;
-  bool met; /* they have made a move together, so the job cannot start again */
+  int32_t sharers; /* the first so many ranks have a share */
+  bool met;        /* they have made a move together, so the job cannot start again */
   paraconv_status (*move)(pc_partners *self, pc_lane *lane, const pc_move *move,
-                          paraconv_error *error); /* collective */
+                          paraconv_error *error); /* collective; `lane` is NULL between runs */
 };
 
 /* Copies the samples that two views of one component share, fast whatever their strides. */

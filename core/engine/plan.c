@@ -46,20 +46,21 @@ static paraconv_status choose_outputs(paraconv_plan *plan, paraconv_error *error
   for (int64_t i = 0; i < plan->options.output_count; i++) {
     pc_id id = 0;
     PC_TRY(pc_find_output(plan, plan->options.outputs[i], &id, error));
-    plan->outputs |= UINT32_C(1) << id;
+    plan->outputs |= (pc_ids)1 << id;
   }
   PC_EACH_FIELD(&plan->program, PC_OUTPUT) {
     if (plan->options.output_count == 0 && plan->program.fields[id].components)
-      plan->outputs |= UINT32_C(1) << id;
+      plan->outputs |= (pc_ids)1 << id;
   }
-  pc_prune(&plan->program, plan->outputs);
+  plan->outputs &= ~plan->program.loop.own;
+  pc_prune(&plan->program, plan->outputs | plan->program.loop.own);
   return PARACONV_OK;
 }
 
 static void list_ports(paraconv_plan *plan) {
   const pc_field *fields = plan->program.fields;
   PC_EACH_FIELD(&plan->program, PC_INPUT) {
-    if (fields[id].components && !pc_is_summed(&plan->mesh, id))
+    if (pc_is_brought(plan, id))
       plan->ports[plan->input_count++] =
           (paraconv_port){fields[id].name, fields[id].type, fields[id].components};
   }
@@ -179,7 +180,7 @@ paraconv_status paraconv_plan_describe(const paraconv_plan *plan, paraconv_plan_
                              .input_count = plan->input_count,
                              .outputs = plan->ports + plan->input_count,
                              .output_count = plan->output_count,
-                             .is_global = pc_cutoff_of(&plan->program) != NULL};
+                             .is_global = pc_is_global(&plan->program)};
   const pc_stencil *stencil = &plan->constants.weights[0].stencil;
   for (int axis = 0; axis < 3; axis++) {
     const pc_cutoff_axis *whole = &plan->constants.weights[0].cutoff.axes[axis];
@@ -196,7 +197,8 @@ int pc_plan_sources(const paraconv_plan *plan, const paraconv_box *box,
     return 0;
   pc_regions regions;
   pc_find_regions(&plan->program, &plan->lattice, box, PC_FOLDED, &regions);
-  const paraconv_box hull = pc_input_hull(&plan->program, &regions);
+  const paraconv_box hull = plan->program.loop.rounds ? pc_lattice_box(&plan->lattice)
+                                                      : pc_input_hull(&plan->program, &regions);
   const paraconv_box window = pc_window_of(&plan->lattice, &hull, 0);
   return pc_source_boxes(&plan->lattice, &window, sources);
 }
@@ -239,7 +241,14 @@ uint64_t pc_plan_hash(const paraconv_plan *plan) {
                              options->boundary_value,
                              masking->blank_bits,
                              options->last_component_is_alpha != 0,
-                             options->profile_axis};
+                             options->profile_axis,
+                             options->dark_vessels != 0,
+                             options->frangi_alpha,
+                             options->frangi_beta,
+                             options->frangi_gamma,
+                             plan->program.loop.rounds,
+                             options->accelerate != 0,
+                             options->total_variation};
   uint64_t hash = UINT64_C(0xcbf29ce484222325);
   mix(&hash, settings, sizeof settings);
   mix(&hash, &masking->marks, sizeof masking->marks);

@@ -10,12 +10,18 @@ struct paraconv_plan {
   pc_program program; /* pruned to `outputs` */
   pc_constants constants;
   pc_mesh_request mesh;
-  uint32_t outputs; /* that jobs may want, as bits by id */
+  pc_ids outputs; /* that jobs may want, as bits by id */
   paraconv_error withheld;
   paraconv_box output_domain;
   paraconv_port ports[PC_MOST_FIELDS]; /* the inputs, then the outputs */
   int input_count, output_count;
 };
+
+/* Whether it is for a job to bring an input. */
+static inline bool pc_is_brought(const paraconv_plan *plan, pc_id id) {
+  return plan->program.fields[id].components && !pc_is_summed(&plan->mesh, id) &&
+         !(plan->program.loop.own >> id & 1);
+}
 
 /* `mesh` is NULL for a lattice, and else has its `samples` and `east_north`. */
 paraconv_status pc_plan_create(const paraconv_kernel *kernel, const paraconv_plan_options *options,

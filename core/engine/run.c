@@ -79,7 +79,7 @@ static void read_summaries(const pc_run *run, const char *bytes) {
   PC_EACH_FIELD(&job->plan->program, PC_OUTPUT) {
     if (job->ranges[id])
       pc_read_ranges((const pc_range_keys *)bytes + job->first_range[id],
-                     job->outputs[id].components, job->ranges[id]);
+                     job->plan->program.fields[id].components, job->ranges[id]);
     for (int64_t i = 0; job->tallies[id] && i < pc_count_tallies(job); i++)
       job->tallies[id][i] = pc_read_tally(bins + (job->first_tally[id] + i) * PC_TALLY_BINS);
   }
@@ -118,8 +118,11 @@ static void describe(const execution *state, const pc_workspace *workspace,
   report->gpu = backend->gpu;
   report->threads = pc_pool_size(backend->pool);
   const bool global = pc_cutoff_of(state->run.program);
-  report->met_missing = !plan->program.masking.drop_nan &&
-                        state->found.flags & (PC_FOUND_NAN | (global ? PC_FOUND_INFINITY : 0));
+  const int spreading =
+      plan->program.masking.drop_nan ? 0 : PC_FOUND_NAN | (global ? PC_FOUND_INFINITY : 0);
+  report->met_missing = (state->found.flags & (PC_NAN_SPREADS | spreading)) != 0;
+  report->without_slope = (state->found.flags & PC_WITHOUT_SLOPE) != 0;
+  report->met_negative = (state->found.flags & PC_FOUND_NEGATIVE) != 0;
   report->met_marker = (state->found.flags & PC_FOUND_MARKER) != 0;
   report->saturated = (state->found.flags & PC_SATURATED) != 0;
   pc_range_found(&state->found, report->input_range);
@@ -133,8 +136,8 @@ static void describe(const execution *state, const pc_workspace *workspace,
   pc_add_note(report->notes, sizeof report->notes, backend->notes);
 }
 
-paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, bool reported,
-                           paraconv_report *report, paraconv_error *error) {
+static paraconv_status run_once(pc_workspace *workspace, int64_t limit, pc_job *job, bool reported,
+                                paraconv_report *report, paraconv_error *error) {
   pc_backend *backend = workspace->backend;
   const bool waits =
       reported || job->any_on_host || job->any_integers || job->range_count || job->tally_count;
@@ -148,7 +151,7 @@ paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, 
     return PC_FAIL(error, PARACONV_LIMIT, "Spectral Cutoff needs an FFT, but %.*s.",
                    (int)strcspn(no_fft, ":"), no_fft);
   const bool surveys =
-      reported && !job->plan->mesh.samples &&
+      reported && !job->plan->mesh.samples && job->inputs[program.surveyed].field &&
       (pc_is_real(program.fields[program.surveyed].type) || program.masking.marks.tolerance >= 0);
   execution state = {.run = {.job = job, .program = &program, .surveys = surveys},
                      .backend = backend};
@@ -173,5 +176,18 @@ paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, 
   pc_kept_detach(job);
   if (status == PARACONV_OK)
     describe(&state, workspace, report);
+  return status;
+}
+
+/* A failure of the FFT's library says nothing of the device, nor of the next job. */
+paraconv_status pc_run_job(pc_workspace *workspace, int64_t limit, pc_job *job, bool reported,
+                           paraconv_report *report, paraconv_error *error) {
+  char *fft_failure = workspace->backend->fft_failure;
+  paraconv_status status = run_once(workspace, limit, job, reported, report, error);
+  if (fft_failure[0] && status != PARACONV_CANCELLED) {
+    pc_clear_message(error);
+    status = run_once(workspace, limit, job, reported, report, error);
+  }
+  fft_failure[0] = '\0';
   return status;
 }

@@ -97,7 +97,7 @@ static paraconv_status open_field(pc_tile *tile, pc_id id, paraconv_error *error
   paraconv_view *view = &tile->fields[id];
   *view = (field->role == PC_TEMPORARY ? pc_tile_planes : interleaved)(
       tile, tile->run->tiles.layout.fields[id], field->type, region, field->components);
-  if (field->role == PC_OUTPUT && job->outputs[id].memory == backend->table->memory)
+  if (pc_writes_in_place(job, id, backend))
     *view = pc_view_crop(&job->outputs[id], region);
   if (field->role != PC_INPUT)
     return PARACONV_OK;

@@ -67,7 +67,7 @@ paraconv_status pc_tile_moments(pc_tile *tile, const pc_step *step, paraconv_err
 paraconv_status pc_tile_reduce(pc_tile *tile, const pc_step *step, paraconv_error *error);
 paraconv_status pc_tile_transform(pc_tile *tile, const pc_step *step, paraconv_error *error);
 
-/* Transforms the weights of the step that takes an FFT. */
+/* Transforms the weights of a step that takes an FFT. */
 paraconv_status pc_tile_prepare_fft(pc_tile *tile, const pc_step *step, paraconv_error *error);
 
 #endif

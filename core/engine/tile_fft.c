@@ -15,9 +15,10 @@ static const double MAGNITUDES[2][2] = {{1e-30, 1e20}, {1e-280, 1e200}};
  * of the weights. The most that was measured is 6 for cuFFT and 4 for ducc0. */
 enum { NOISE = 8 };
 
-static void add_buffers(const pc_tile *tile, pc_convolution *convolution) {
+static void add_buffers(const pc_tile *tile, const pc_step *step, pc_convolution *convolution) {
   const pc_run *run = tile->run;
-  convolution->spectrum = run->memory + run->tiles.spectrum;
+  convolution->spectrum =
+      run->memory + run->tiles.spectra[step->weights - run->job->plan->constants.weights];
   for (int i = 0; i < 2; i++)
     convolution->fft_buffers[i] = tile->memory + run->tiles.layout.between[i];
   memcpy(convolution->fft_size, run->tiles.fft_size, sizeof convolution->fft_size);
@@ -28,7 +29,7 @@ paraconv_status pc_tile_prepare_fft(pc_tile *tile, const pc_step *step, paraconv
   pc_convolution convolution = {.type = weights->type, .row_pitch = weights->stencil.row_pitch};
   for (int axis = 0; axis < 3; axis++)
     convolution.taps[axis] = pc_tile_taps(tile, weights, 0, weights->stencil.taps[axis]);
-  add_buffers(tile, &convolution);
+  add_buffers(tile, step, &convolution);
   return tile->lane.backend->table->prepare_fft(&tile->lane, &convolution, error);
 }
 
@@ -92,7 +93,7 @@ static paraconv_status transform(const filtering *work, const contents *held,
   for (int64_t c = 0; c < work->in.components; c++) {
     const filtering one = components_of(*work, c, 1);
     pc_convolution convolution = pc_dense_call(&one, PC_FFT);
-    add_buffers(tile, &convolution);
+    add_buffers(tile, work->step, &convolution);
     convolution.bounds[0] = bounded ? held->range[0] * stencil->sum : -INFINITY;
     convolution.bounds[1] = bounded ? held->range[1] * stencil->sum : INFINITY;
     PC_TRY(tile->lane.backend->table->convolve(&tile->lane, &convolution, error));
@@ -149,7 +150,7 @@ static paraconv_status run_ratio(const filtering *sums, const contents *products
                     one = components_of(totals, c, 1);
     pc_mending call = {pc_dense_call(&some, step->method.direct),
                        pc_dense_call(&one, step->method.direct), doubt_of(&one, range)};
-    add_buffers(tile, &call.totals);
+    add_buffers(tile, step, &call.totals);
     PC_TRY(tile->lane.backend->table->mend(&tile->lane, &call, error));
   }
   return PARACONV_OK;

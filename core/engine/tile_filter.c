@@ -3,6 +3,8 @@
 
 #include "base/view.h"
 
+#include <string.h>
+
 pc_convolution pc_call_between(const filtering *work, const paraconv_view *out) {
   const pc_tile *tile = work->tile;
   const paraconv_view *in = &work->in;
@@ -112,6 +114,51 @@ static paraconv_status rescale_edges(const filtering *work, int axis, paraconv_e
   return PARACONV_OK;
 }
 
+static paraconv_status run_gradient(const filtering *work, paraconv_error *error) {
+  pc_tile *tile = work->tile;
+  const pc_step *step = work->step;
+  const pc_weights *weights = step->weights;
+  const paraconv_view *magnitude = &tile->fields[step->writes[1]];
+  const paraconv_view *out = step->writes[0] ? &work->out : magnitude;
+  pc_gradient gradient = {.direction = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                          .stride = out->component_stride * (step->map ? 1 : work->in.components),
+                          .magnitude = pc_view_array(magnitude)};
+  pc_convolution call = {.algorithm = PC_FUSED,
+                         .in = pc_tile_sampler(tile, &work->in, out->box.begin, work->wall),
+                         .type = weights->type,
+                         .out = pc_view_array(&work->out),
+                         .components = (int32_t)work->in.components,
+                         .gradient = &gradient};
+  if (step->map) {
+    memcpy(gradient.direction, step->settings, sizeof gradient.direction);
+    call.out.component_stride *= 3;
+  }
+  pc_sampler unused = call.in;
+  for (int axis = 0; axis < 3; axis++) {
+    const pc_line(*lines)[3] = weights->stencil.line;
+    call.size[axis] = pc_box_size(&out->box, axis);
+    call.taps[axis] = pc_tile_line(tile, weights, &lines[0][axis], axis, &call.in.map[axis]);
+    gradient.slopes[axis] = pc_tile_line(tile, weights, &lines[1][axis], axis, &unused.map[axis]);
+  }
+  return tile->lane.backend->table->convolve(&tile->lane, &call, error);
+}
+
+static paraconv_status run_bank(const filtering *work, paraconv_error *error) {
+  const pc_weights *weights = work->step->weights;
+  const int64_t components = work->out.components / weights->member_count;
+  for (int i = 0; i < weights->member_count; i++) {
+    const pc_member *member = &weights->members[i];
+    filtering one = *work;
+    one.in = pc_view_components(&work->in, member->source * components, components);
+    one.out = pc_view_components(&work->out, i * components, components);
+    pc_line lines[3];
+    for (int axis = 0; axis < 3; axis++)
+      lines[axis] = weights->stencil.line[member->term[axis]][axis];
+    PC_TRY(pc_run_term(one, lines, false, error));
+  }
+  return PARACONV_OK;
+}
+
 paraconv_status pc_tile_filter(pc_tile *tile, const pc_step *step, paraconv_error *error) {
   const pc_program *program = tile->run->program;
   const pc_stencil *stencil = &step->weights->stencil;
@@ -124,6 +171,8 @@ paraconv_status pc_tile_filter(pc_tile *tile, const pc_step *step, paraconv_erro
                           &tile->regions.read[step - program->steps]};
   if (step->method.algorithm == PC_FFT)
     return pc_run_fft(work, error);
+  if (step->weights->member_count)
+    return (step->method.gradient ? run_gradient : run_bank)(&work, error);
   if (stencil->terms == 0)
     return pc_run_dense(&work, step->method.algorithm, error);
   if (stencil->thinning.step)

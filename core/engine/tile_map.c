@@ -40,7 +40,8 @@ static pc_reader read_operand(const pc_tile *tile, const pc_operand *operand, in
   const pc_reading reading = operand->reading;
   if (operand->field && operand->count)
     view = pc_view_components(&view, operand->first, operand->count);
-  pc_reader reader = reader_of(tile, operand->field ? &view : NULL, reading, width, box, call);
+  const paraconv_box there = pc_box_shifted(*box, operand->shift);
+  pc_reader reader = reader_of(tile, operand->field ? &view : NULL, reading, width, &there, call);
   reader.marked = reading == PC_VALUE && operand->field == program->surveyed &&
                   pc_any_marks(&program->masking.marks);
   if (reading == PC_GRADIENT && operand->field)
@@ -98,6 +99,8 @@ paraconv_status pc_tile_map(pc_tile *tile, const pc_step *step, paraconv_error *
   pc_map_call call = {.map = step->map, .groups = 1, .masking = program->masking};
   memcpy(call.size, pc_box_sizes(box).along, sizeof call.size);
   memcpy(call.settings, step->settings, sizeof call.settings);
+  if (step->steered)
+    memcpy(call.settings, &tile->run->job->steering, sizeof(pc_steering));
   for (int i = 0; i < PC_MOST_READS && step->map->reads[i]; i++)
     call.reads[i] = read_operand(tile, &step->reads[i], step->map->reads[i], box, &call);
   for (int i = 0; i < PC_MOST_WRITES; i++) {

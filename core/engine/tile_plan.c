@@ -27,8 +27,9 @@ typedef struct planner {
   const pc_program *program;
   const pc_backend_table *table;
   bool buffered[PC_MOST_FIELDS];
-  int64_t halo[3];         /* that a cut across each axis adds */
-  int64_t most_components; /* of any buffer */
+  int8_t written[PC_MOST_FIELDS], last_read[PC_MOST_FIELDS]; /* steps, between which it is held */
+  int64_t halo[3];                                           /* that a cut across each axis adds */
+  int64_t most_components;                                   /* of any buffer */
   pc_tile_shape tile_shape;
 } planner;
 
@@ -63,12 +64,8 @@ static double lay_out_step(const planner *state, const pc_regions *regions, cons
     read = pc_stencil_reach(&step->weights->stencil, box);
     for (int axis = 0; axis < 3; axis++)
       tiles->fft_size[axis] =
-          pc_fft_length(pc_box_size(&read, axis), state->table->fft_factor, axis == 0);
-    const paraconv_box reals = {
-        {0}, {pc_fft_pitch(tiles->fft_size), tiles->fft_size[1], tiles->fft_size[2]}};
-    tiles->spectrum = place(&tiles->first_lane, bytes_of(&reals, 1, type));
-    for (int i = 0; i < 2; i++)
-      between[i] = pc_max(between[i], bytes_of(&reals, 1, type));
+          pc_max(tiles->fft_size[axis],
+                 pc_fft_length(pc_box_size(&read, axis), state->table->fft_factor, axis == 0));
   } else {
     for (int pass = 0; pass + 1 < step->method.passes; pass++) {
       const paraconv_box written = pc_pass_box(&step->method, pass, &read, box);
@@ -90,6 +87,39 @@ static double lay_out_step(const planner *state, const pc_regions *regions, cons
   return work;
 }
 
+static void lay_out_fft(const planner *state, const pc_weights *weights, int64_t between[2],
+                        pc_tile_plan *tiles) {
+  const int64_t *size = tiles->fft_size;
+  const paraconv_box reals = {{0}, {pc_fft_pitch(size), size[1], size[2]}};
+  const int64_t bytes = bytes_of(&reals, 1, weights->type);
+  int64_t *spectrum = &tiles->spectra[weights - state->job->plan->constants.weights];
+  if (!*spectrum)
+    *spectrum = place(&tiles->first_lane, bytes);
+  for (int i = 0; i < 2; i++)
+    between[i] = pc_max(between[i], bytes);
+}
+
+/* Each field takes the first gap among those that are held at the same time. */
+static void lay_out_fields(const planner *state, const pc_regions *regions,
+                           pc_lane_layout *layout) {
+  const int64_t start = layout->bytes;
+  int64_t ends[PC_MOST_FIELDS];
+  for (pc_id id = 1; id < state->program->field_count; id++) {
+    if (!state->buffered[id])
+      continue;
+    const pc_field *field = &state->program->fields[id];
+    const int64_t bytes = bytes_of(&regions->field[id], field->components, field->type);
+    int64_t offset = start;
+    for (pc_id other = 1; other < id; other++)
+      if (state->buffered[other] && state->written[other] <= state->last_read[id] &&
+          state->written[id] <= state->last_read[other] && layout->fields[other] < offset + bytes &&
+          offset < ends[other])
+        offset = ends[other], other = 0;
+    layout->fields[id] = place(&offset, bytes);
+    layout->bytes = pc_max(layout->bytes, ends[id] = offset);
+  }
+}
+
 static pc_tile_plan lay_out(const planner *state, const int64_t size[3], int lanes) {
   const pc_job *job = state->job;
   const pc_program *program = state->program;
@@ -104,11 +134,7 @@ static pc_tile_plan lay_out(const planner *state, const int64_t size[3], int lan
   place(&tiles.first_lane, job->plan->constants.size);
   pc_lane_layout *layout = &tiles.layout;
   layout->found = place(&layout->bytes, sizeof(pc_findings));
-  for (pc_id id = 1; id < program->field_count; id++)
-    if (state->buffered[id])
-      layout->fields[id] =
-          place(&layout->bytes, bytes_of(&regions.field[id], program->fields[id].components,
-                                         program->fields[id].type));
+  lay_out_fields(state, &regions, layout);
   int64_t between[2] = {0};
   PC_EACH_STEP(program) {
     if (step->weights)
@@ -118,6 +144,10 @@ static pc_tile_plan lay_out(const planner *state, const int64_t size[3], int lan
       between[0] = between[1] =
           pc_max(between[0], bytes_of(&lines, 1, program->fields[step->writes[0]].type));
     }
+  }
+  PC_EACH_STEP(program) {
+    if (step->method.algorithm == PC_FFT)
+      lay_out_fft(state, step->weights, between, &tiles);
   }
   for (int i = 0; i < 2; i++)
     layout->between[i] = place(&layout->bytes, between[i]);
@@ -197,10 +227,24 @@ static bool fit(const planner *state, int lanes, int64_t budget, pc_tile_plan *t
   }
 }
 
+/* Inputs are gathered before the first step, and outputs leave after the last. */
+static void find_lifetimes(planner *state) {
+  const pc_program *program = state->program;
+  PC_EACH_STEP(program) {
+    const int8_t index = (int8_t)(step - program->steps);
+    for (int i = 0; i < PC_MOST_WRITES; i++)
+      state->written[step->writes[i]] = state->last_read[step->writes[i]] = index;
+    for (int i = 0; i < PC_MOST_READS; i++)
+      state->last_read[step->reads[i].field] = index;
+  }
+  PC_EACH_FIELD(program, PC_OUTPUT) { state->last_read[id] = PC_MOST_STEPS; }
+}
+
 static planner survey(const pc_job *job, const pc_program *program, const pc_backend *backend) {
   planner state = {.job = job, .program = program, .table = backend->table};
   pc_regions regions;
   pc_find_regions(program, &job->plan->lattice, &job->box, PC_FOLDED, &regions);
+  find_lifetimes(&state);
   for (pc_id id = 1; id < program->field_count; id++) {
     const pc_field *field = &program->fields[id];
     if (pc_box_empty(&regions.field[id]) || field->tallied)
@@ -208,7 +252,7 @@ static planner survey(const pc_job *job, const pc_program *program, const pc_bac
     state.buffered[id] =
         field->role == PC_INPUT
             ? !pc_view_in_place(backend, &job->plan->lattice, &job->inputs[id], &regions.field[id])
-        : field->role == PC_OUTPUT ? job->outputs[id].memory != backend->table->memory
+        : field->role == PC_OUTPUT ? !pc_writes_in_place(job, id, backend)
                                    : true;
     state.most_components = pc_max(state.most_components, field->components);
   }

@@ -14,15 +14,15 @@ typedef struct pc_lane_layout {
   int64_t bytes;
 } pc_lane_layout;
 
-/* The job's memory holds the plan's constants, the weights' spectrum, the keys of the outputs'
+/* The job's memory holds the plan's constants, the weights' spectra, the keys of the outputs'
  * ranges, the bins of their tallies, and then the lanes. */
 typedef struct pc_tile_plan {
   int64_t size[3];
   int64_t tiles;
   int lanes;
   pc_lane_layout layout;
-  int64_t fft_size[3];
-  int64_t spectrum, ranges, bins, first_lane; /* offsets */
+  int64_t fft_size[3];                                         /* of all steps that take one */
+  int64_t spectra[PC_MOST_STENCILS], ranges, bins, first_lane; /* offsets */
   int64_t bytes;
   double work; /* samples read for each one written */
 } pc_tile_plan;

@@ -19,10 +19,14 @@ paraconv_status pc_tile_reduce(pc_tile *tile, const pc_step *step, paraconv_erro
   for (int i = 0; i < 3; i++) {
     call.values.stride[i] = values.stride[order[i]];
     call.size[i] = pc_box_size(box, order[i]);
-    if (!step->reads[1].field)
+    if (run->program->sizes[0].rim)
       call.sizes[i] = pc_tile_rows(tile, run->program->sizes, &domain, box, order[i]);
   }
   if (step->reads[1].field)
     call.sizes[0].rows = pc_view_crop(&tile->fields[step->reads[1].field], box).data;
-  return tile->lane.backend->table->reduce(&tile->lane, &call, error);
+  for (int64_t c = 0; c < values.components; c++) {
+    call.values.data = pc_view_components(&values, c, 1).data;
+    PC_TRY(tile->lane.backend->table->reduce(&tile->lane, &call, error));
+  }
+  return PARACONV_OK;
 }

@@ -188,7 +188,10 @@ static paraconv_status transform_weights(pc_workspace *workspace, pc_tile *tile,
   if (memcmp(workspace->spectrum_key, key, sizeof key) == 0)
     return PARACONV_OK;
   memset(workspace->spectrum_key, 0, sizeof key);
-  PC_TRY(pc_tile_prepare_fft(tile, fft, error));
+  PC_EACH_STEP(tile->run->program) {
+    if (step->method.algorithm == PC_FFT)
+      PC_TRY(pc_tile_prepare_fft(tile, step, error));
+  }
   memcpy(workspace->spectrum_key, key, sizeof key);
   return PARACONV_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "engine/tile.h"
 
-enum { PC_MOST_KEPT = 64, PC_MOST_BUFFERS = 72 };
+enum { PC_MOST_KEPT = 64, PC_MOST_BUFFERS = 40 + PC_MOST_FIELDS };
 
 typedef struct pc_held_buffer {
   void *memory;

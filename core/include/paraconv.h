@@ -30,6 +30,8 @@ extern "C" {
 #define PARACONV_MAX_RANGED_COMPONENTS 256
 #define PARACONV_MAX_TALLIED_SAMPLES (INT64_C(1) << 39)
 #define PARACONV_MAX_TALLIED_PLANES 16384
+#define PARACONV_MAX_SCALES 12
+#define PARACONV_MAX_ITERATIONS 10000
 
 /* ---- Status ---- */
 
@@ -170,6 +172,10 @@ typedef struct paraconv_kernel_options {
   int32_t normalize;           /* Custom: divide by the sum */
   paraconv_weights weights;    /* Custom; copied */
   int32_t width_is_fwhm;       /* with sigma_from_width: sigma = width / sqrt(8 ln 2) */
+  double weights_spacing[3];   /* Custom, signed: where not 0, they are rebinned to the grid's */
+  int32_t weights_origin[3];   /* Custom: the centre of n weights is at index n / 2 + this */
+  int32_t weights_are_lines;   /* Custom: `values` has a line for each level, end to end, and the
+                                  kernel is their product */
 } paraconv_kernel_options;
 
 typedef struct paraconv_kernel paraconv_kernel;
@@ -263,6 +269,19 @@ typedef struct paraconv_plan_options {
 
   int32_t difference_order; /* of the strain on a lattice: 2, 4 or 6. 0 means 2 */
   int32_t profile_axis;     /* 1, 2 or 3: a tally for each plane across x, y or z */
+
+  /* Of `derivatives`. Sigmas are in the kernel's units. */
+  double integration_sigma[3];        /* smooths the structure tensor */
+  double scales[PARACONV_MAX_SCALES]; /* sigmas for the vesselness, in place of the kernel's */
+  int32_t scale_count;
+  int32_t dark_vessels;
+  double frangi_alpha, frangi_beta; /* 0 means 0.5 */
+  double frangi_gamma; /* 0 gives no vesselness. The usual one is half the greatest hessian_norm */
+
+  /* Of `deconvolution`. */
+  int32_t iterations; /* 0 means 10 */
+  int32_t accelerate;
+  double total_variation;
 } paraconv_plan_options;
 
 typedef struct paraconv_plan paraconv_plan;
@@ -406,11 +425,14 @@ typedef struct paraconv_job {
   const paraconv_output *outputs;
   int64_t output_count;
   /* NULL, or for each of `outputs` NULL or the host memory that gets its ranges over `box`. An
-   * empty box leaves it alone. */
+   * empty box leaves it alone. Such an output needs no view. */
   paraconv_range *const *ranges;
   /* NULL, or for each of `outputs` NULL or the host memory for its tally over `box`: with a profile
    * axis, one for each of the box's planes. Such an output needs no view. */
   paraconv_tally *const *tallies;
+  /* NULL, or host memory for a number for each iteration: the mean size of its change over the mean
+   * of the input. A rank with an empty paraconv_plan_share leaves it alone. */
+  double *changes;
 } paraconv_job;
 
 typedef struct paraconv_report {
@@ -433,10 +455,10 @@ typedef struct paraconv_report {
   double input_range[2]; /* of the finite reals that are not missing; reversed if there are none */
   int32_t met_marker;
 
-  /* On a mesh. */
-  int32_t without_slope; /* a valid sample reached no neighbour in some direction: NaN slopes */
+  int32_t without_slope; /* a valid sample reached too few neighbours to fit a plane: NaN slopes */
 
   int64_t bytes_sent, bytes_received; /* in a collective call */
+  int32_t met_negative;               /* negative input was taken as 0 */
 } paraconv_report;
 
 /* Computes job->box. After a failure the outputs hold nothing of use; the context still works.

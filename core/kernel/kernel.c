@@ -9,8 +9,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-static paraconv_status check_lengths(const double lengths[3], const char *name,
-                                     paraconv_error *error) {
+paraconv_status pc_check_lengths(const double lengths[3], const char *name, paraconv_error *error) {
   for (int axis = 0; axis < 3; axis++) {
     if (!isfinite(lengths[axis]))
       return PC_FAIL(error, PARACONV_INVALID, "%s along %c is %g: it must be finite.", name,
@@ -24,8 +23,8 @@ static paraconv_status check_lengths(const double lengths[3], const char *name,
 
 static paraconv_status take_gaussian(const paraconv_kernel_options *given,
                                      paraconv_kernel_options *kept, paraconv_error *error) {
-  PC_TRY(given->sigma_from_width ? check_lengths(given->width, "Width", error)
-                                 : check_lengths(given->sigma, "Sigma", error));
+  PC_TRY(given->sigma_from_width ? pc_check_lengths(given->width, "Width", error)
+                                 : pc_check_lengths(given->sigma, "Sigma", error));
   if (!isfinite(given->truncate) || given->truncate < 0)
     return PC_FAIL(error, PARACONV_INVALID, "Truncate is %g: it must be positive and finite.",
                    given->truncate);
@@ -45,12 +44,12 @@ static paraconv_status take_gaussian(const paraconv_kernel_options *given,
   return PARACONV_OK;
 }
 
-static paraconv_status count_weights(const paraconv_weights *weights, int64_t *count,
+static paraconv_status count_weights(const paraconv_weights *weights, bool lines, int64_t *count,
                                      paraconv_error *error) {
   if (weights->levels < 0 || weights->levels > 3)
     return PC_FAIL(error, PARACONV_INVALID, "The weights have %d levels: the most is 3.",
                    weights->levels);
-  *count = 1;
+  *count = !lines;
   for (int axis = 0; axis < 3; axis++) {
     const int64_t size = weights->size[axis];
     if (!weights->values || size < 1)
@@ -62,7 +61,7 @@ static paraconv_status count_weights(const paraconv_weights *weights, int64_t *c
     if (size > 1 && weights->levels > 0 && axis >= weights->levels)
       return PC_FAIL(error, PARACONV_INVALID, "Weights of %d levels cannot extend along %c.",
                      weights->levels, 'x' + axis);
-    *count *= size;
+    *count = lines ? *count + size : *count * size;
   }
   if (*count > PARACONV_MAX_DENSE_WEIGHTS)
     return PC_FAIL(error, PARACONV_LIMIT,
@@ -71,13 +70,33 @@ static paraconv_status count_weights(const paraconv_weights *weights, int64_t *c
   return PARACONV_OK;
 }
 
-static paraconv_status take_weights(const paraconv_kernel_options *given,
+static paraconv_status take_placing(const paraconv_kernel_options *given,
                                     paraconv_kernel_options *kept, paraconv_error *error) {
+  kept->weights_are_lines = given->weights_are_lines;
+  for (int level = 0; level < 3; level++) {
+    const double spacing = kept->weights_spacing[level] = given->weights_spacing[level];
+    const int32_t origin = kept->weights_origin[level] = given->weights_origin[level];
+    const int64_t size = given->weights.size[level];
+    if (!isfinite(spacing))
+      return PC_FAIL(error, PARACONV_INVALID, "The kernel's spacing is %g: it must be finite.",
+                     spacing);
+    if (origin < -(size / 2) || origin > (size - 1) / 2)
+      return PC_FAIL(error, PARACONV_INVALID,
+                     "An origin of %d puts the centre outside the %" PRId64 " weights.", origin,
+                     size);
+    if (spacing != 0 && (origin || given->weights_are_lines))
+      return PC_FAIL(error, PARACONV_INVALID,
+                     "Weights with an origin, or in lines, cannot be resampled.");
+    kept->units = spacing != 0 ? PARACONV_WORLD : kept->units;
+  }
+  return PARACONV_OK;
+}
+
+static paraconv_status copy_run(const paraconv_kernel_options *given, int64_t first, int64_t end,
+                                double *copy, paraconv_error *error) {
   const double *values = given->weights.values;
-  int64_t count = 0;
-  PC_TRY(count_weights(&given->weights, &count, error));
   long double sum = 0, magnitude = 0;
-  for (int64_t i = 0; i < count; i++) {
+  for (int64_t i = first; i < end; i++) {
     if (!isfinite(values[i]))
       return PC_FAIL(error, PARACONV_INVALID,
                      "Kernel weight %" PRId64 " is %g: weights must be finite.", i + 1, values[i]);
@@ -88,13 +107,26 @@ static paraconv_status take_weights(const paraconv_kernel_options *given,
   if (given->normalize && fabsl(sum) <= 4 * DBL_EPSILON * magnitude)
     return PC_FAIL(error, PARACONV_INVALID,
                    "The kernel's weights sum to zero, so it cannot be normalized.");
+  for (int64_t i = first; i < end; i++)
+    copy[i] = given->normalize ? (double)(values[i] / sum) : values[i];
+  return PARACONV_OK;
+}
+
+static paraconv_status take_weights(const paraconv_kernel_options *given,
+                                    paraconv_kernel_options *kept, paraconv_error *error) {
+  int64_t count = 0;
+  PC_TRY(count_weights(&given->weights, given->weights_are_lines, &count, error));
+  PC_TRY(take_placing(given, kept, error));
   double *copy = malloc((size_t)count * sizeof *copy);
   if (!copy)
     return PC_NO_MEMORY(error, "the kernel's weights");
-  for (int64_t i = 0; i < count; i++)
-    copy[i] = given->normalize ? (double)(values[i] / sum) : values[i];
   kept->weights = given->weights;
   kept->weights.values = copy;
+  for (int64_t first = 0, level = 0; first < count; level++) {
+    const int64_t end = given->weights_are_lines ? first + given->weights.size[level] : count;
+    PC_TRY(copy_run(given, first, end, copy, error));
+    first = end;
+  }
   return PARACONV_OK;
 }
 
@@ -120,7 +152,7 @@ static paraconv_status take_options(const paraconv_kernel_options *given,
   case PARACONV_SPECTRAL_CUTOFF:
     for (int axis = 0; axis < 3; axis++)
       kept->width[axis] = given->width[axis];
-    return check_lengths(given->width, "Width", error);
+    return pc_check_lengths(given->width, "Width", error);
   default:
     return PC_FAIL(error, PARACONV_INVALID, "Unknown kernel %d.", (int)given->shape);
   }

@@ -10,4 +10,7 @@ struct paraconv_kernel {
   paraconv_kernel_options options;
 };
 
+/* Refuses sizes that are negative or not finite. */
+paraconv_status pc_check_lengths(const double lengths[3], const char *name, paraconv_error *error);
+
 #endif

@@ -56,7 +56,7 @@ static pc_profile profile_of(const paraconv_kernel_options *kernel, const pc_axi
 }
 
 static bool varies(const pc_profile *profile, const pc_axis *axis) {
-  return axis->coordinates && (profile->size > 0 || profile->order > 0);
+  return axis->coordinates && (profile->size > 0 || profile->order > 0 || profile->least_radius);
 }
 
 static paraconv_status measure_varying(pc_stencil *stencil, const pc_profile *profile,
@@ -154,6 +154,36 @@ static paraconv_status add_laplacian_terms(pc_stencil *stencil, const pc_profile
   return PARACONV_OK;
 }
 
+static paraconv_status set_taps(pc_stencil *stencil, const pc_profile *profile, const pc_axis *axes,
+                                int axis, paraconv_error *error) {
+  return varies(profile, &axes[axis])
+             ? measure_varying(stencil, profile, axes, axis, error)
+             : pc_stencil_set_taps(stencil, axes, axis,
+                                   2 * pc_uniform_radius(profile, &axes[axis]) + 1, error);
+}
+
+static paraconv_status build_bank(pc_stencil *stencil, const pc_stencil_request *request,
+                                  paraconv_error *error) {
+  stencil->terms = request->order + 1;
+  for (int axis = 0; axis < 3; axis++) {
+    const pc_axis *along = &request->axes[axis];
+    const bool filters = request->bank_axes >> axis & 1;
+    pc_profile profile = {.shape = PARACONV_GAUSSIAN};
+    if (filters) {
+      profile = profile_of(request->kernel, along);
+      profile.least_radius = 1;
+      profile.in_samples = request->kernel->units == PARACONV_SAMPLES;
+      profile.moments = request->moments;
+    }
+    PC_TRY(set_taps(stencil, &profile, request->axes, axis, error));
+    for (int term = 0; term < stencil->terms; term++) {
+      profile.order = filters ? term : 0;
+      PC_TRY(add_line(stencil, &profile, along, axis, &stencil->line[term][axis], error));
+    }
+  }
+  return PARACONV_OK;
+}
+
 static paraconv_status build_separable(pc_stencil *stencil, const pc_stencil_request *request,
                                        paraconv_error *error) {
   const pc_axis *axes = request->axes;
@@ -165,10 +195,7 @@ static paraconv_status build_separable(pc_stencil *stencil, const pc_stencil_req
       return PC_FAIL(error, PARACONV_INVALID,
                      "The dense kernel's tuning controls do not apply in world units on a "
                      "stretched grid: leave them automatic.");
-    PC_TRY(varies(profile, &axes[axis])
-               ? measure_varying(stencil, profile, axes, axis, error)
-               : pc_stencil_set_taps(stencil, axes, axis,
-                                     2 * pc_uniform_radius(profile, &axes[axis]) + 1, error));
+    PC_TRY(set_taps(stencil, profile, axes, axis, error));
   }
   stencil->terms = 1;
   stencil->sum = request->kernel->shape != PARACONV_LAPLACIAN_OF_GAUSSIAN;
@@ -187,7 +214,8 @@ static paraconv_status build_separable(pc_stencil *stencil, const pc_stencil_req
 paraconv_status pc_stencil_build(pc_stencil *stencil, const pc_stencil_request *request,
                                  paraconv_error *error) {
   const paraconv_shape shape = request->kernel->shape;
-  PC_TRY(shape == PARACONV_CUSTOM || shape == PARACONV_SPHERE
+  PC_TRY(request->bank_axes ? build_bank(stencil, request, error)
+         : shape == PARACONV_CUSTOM || shape == PARACONV_SPHERE
              ? pc_stencil_from_weights(stencil, request, error)
              : build_separable(stencil, request, error));
   if (request->dense && stencil->terms)

@@ -46,6 +46,13 @@ typedef struct pc_stencil_request {
   const pc_axis *axes; /* with the spacing that the kernel's units mean */
   bool in_float;       /* weights need be separable only to a float's precision */
   bool dense;          /* even if it is separable */
+
+  /* For a bank of a Gaussian's derivatives or moments: term k has those of order k, up to `order`,
+   * along the axes in `bank_axes`. Their spacing is then the world's, whatever the kernel's units.
+   */
+  unsigned bank_axes;
+  int order;
+  bool moments;
 } pc_stencil_request;
 
 /* `stencil` starts as zeros; free its table afterwards, also after a failure. */
@@ -64,6 +71,9 @@ paraconv_status pc_stencil_set_taps(pc_stencil *stencil, const pc_axis *axes, in
 /* The Sphere and custom weights, which become separable where they are. */
 paraconv_status pc_stencil_from_weights(pc_stencil *stencil, const pc_stencil_request *request,
                                         paraconv_error *error);
+
+/* Turns a stencil of one term that does not vary, or a dense one, into its adjoint. */
+void pc_stencil_reverse(pc_stencil *stencil);
 
 /* Multiplies separable terms that do not vary out into dense weights. */
 paraconv_status pc_stencil_make_dense(pc_stencil *stencil, paraconv_error *error);

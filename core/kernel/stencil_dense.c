@@ -1,6 +1,7 @@
 /* Dense stencils: the Sphere, custom weights, and the way between dense and separable. */
 #include "base/box.h"
 #include "base/status.h"
+#include "kernel/rebin.h"
 #include "kernel/stencil.h"
 #include "kernel/taps.h"
 
@@ -58,17 +59,58 @@ static paraconv_status fill_sphere(pc_stencil *stencil, const pc_stencil_request
   return PARACONV_OK;
 }
 
-static paraconv_status fill_custom(pc_stencil *stencil, const pc_stencil_request *request,
-                                   paraconv_error *error) {
+/* The axes come with the flat ones last, which is where weights of few levels lie. */
+static int level_of(const paraconv_weights *weights, const pc_axis *axes, int axis) {
+  return weights->levels == 1 || weights->levels == 2 ? axis : axes[axis].name - 'x';
+}
+
+static paraconv_status place_taps(pc_stencil *stencil, const pc_stencil_request *request,
+                                  const paraconv_weights *weights, int axis,
+                                  paraconv_error *error) {
+  const int level = level_of(weights, request->axes, axis);
+  PC_TRY(pc_stencil_set_taps(stencil, request->axes, axis, (double)weights->size[level], error));
+  stencil->below[axis] -= request->kernel->weights_origin[level];
+  return PARACONV_OK;
+}
+
+/* Gives 0 for a sum that is only rounding. */
+static double sum_weights(pc_stencil *stencil, const double *weights, int64_t count) {
+  long double sum = 0, magnitude = 0;
+  for (int64_t i = 0; i < count; i++) {
+    sum += weights[i];
+    magnitude += fabs(weights[i]);
+    stencil->can_renormalize &= weights[i] >= 0;
+  }
+  return fabsl(sum) <= 4 * DBL_EPSILON * magnitude ? 0 : (double)sum;
+}
+
+static paraconv_status copy_lines(pc_stencil *stencil, const pc_stencil_request *request,
+                                  paraconv_error *error) {
   const paraconv_weights *weights = &request->kernel->weights;
+  const int64_t *size = weights->size;
+  const int64_t ends[3] = {size[0], size[0] + size[1], size[0] + size[1] + size[2]};
+  stencil->terms = 1;
+  stencil->sum = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    pc_line *line = &stencil->line[0][axis];
+    PC_TRY(place_taps(stencil, request, weights, axis, error));
+    PC_TRY(pc_stencil_extend(stencil, stencil->taps[axis], &line->offset, error));
+    double *taps = stencil->table + line->offset;
+    for (int k = 0; k < stencil->taps[axis]; k++)
+      taps[k] = weights->values[ends[level_of(weights, request->axes, axis)] - 1 - k];
+    stencil->sum *= line->sum = sum_weights(stencil, taps, stencil->taps[axis]);
+    line->identity = stencil->taps[axis] == 1 && line->sum == 1;
+  }
+  return PARACONV_OK;
+}
+
+static paraconv_status copy_weights(pc_stencil *stencil, const pc_stencil_request *request,
+                                    const paraconv_weights *weights, paraconv_error *error) {
   const int64_t strides[3] = {1, weights->size[0], weights->size[0] * weights->size[1]};
   int64_t stride[3];
   for (int axis = 0; axis < 3; axis++) {
-    /* The axes come with the flat ones last, which is where weights of few levels lie. */
-    const int level =
-        weights->levels == 1 || weights->levels == 2 ? axis : request->axes[axis].name - 'x';
-    stride[axis] = strides[level];
-    PC_TRY(pc_stencil_set_taps(stencil, request->axes, axis, (double)weights->size[level], error));
+    stride[axis] = strides[level_of(weights, request->axes, axis)];
+    PC_TRY(place_taps(stencil, request, weights, axis, error));
   }
   PC_TRY(allocate_dense(stencil, error));
   const double *last = weights->values + pc_stencil_volume(stencil) - 1;
@@ -76,6 +118,32 @@ static paraconv_status fill_custom(pc_stencil *stencil, const pc_stencil_request
     *weight_at(stencil, x, y, z) = last[-(x * stride[0] + y * stride[1] + z * stride[2])];
   }
   return PARACONV_OK;
+}
+
+static paraconv_status fill_custom(pc_stencil *stencil, const pc_stencil_request *request,
+                                   paraconv_error *error) {
+  const paraconv_weights *given = &request->kernel->weights;
+  double steps[3] = {1, 1, 1};
+  for (int axis = 0; axis < 3; axis++) {
+    const pc_axis *along = &request->axes[axis];
+    const int level = level_of(given, request->axes, axis);
+    const double spacing = request->kernel->weights_spacing[level];
+    if (spacing == 0 || along->edge.size == 1 || given->size[level] == 1)
+      continue;
+    if (along->coordinates)
+      return PC_FAIL(error, PARACONV_INVALID,
+                     "The kernel cannot be resampled to the stretched axis %c. Apply Resample To "
+                     "Image to the input first.",
+                     along->name);
+    steps[level] = spacing / along->spacing;
+  }
+  paraconv_weights weights = *given;
+  paraconv_status status = pc_rebin(&weights, steps, error);
+  if (status == PARACONV_OK)
+    status = copy_weights(stencil, request, &weights, error);
+  if (weights.values != given->values)
+    free((void *)weights.values);
+  return status;
 }
 
 /* Whether each weight is the product of those on the three lines through the largest one. */
@@ -126,16 +194,12 @@ static paraconv_status factor(pc_stencil *stencil, const int pivot[3], paraconv_
 
 paraconv_status pc_stencil_from_weights(pc_stencil *stencil, const pc_stencil_request *request,
                                         paraconv_error *error) {
+  stencil->can_renormalize = true;
+  if (request->kernel->weights_are_lines)
+    return copy_lines(stencil, request, error);
   PC_TRY(request->kernel->shape == PARACONV_SPHERE ? fill_sphere(stencil, request, error)
                                                    : fill_custom(stencil, request, error));
-  long double sum = 0, magnitude = 0;
-  stencil->can_renormalize = true;
-  for (int64_t i = 0; i < stencil->table_size; i++) {
-    sum += stencil->table[i];
-    magnitude += fabs(stencil->table[i]);
-    stencil->can_renormalize &= stencil->table[i] >= 0;
-  }
-  stencil->sum = fabsl(sum) <= 4 * DBL_EPSILON * magnitude ? 0 : (double)sum;
+  stencil->sum = sum_weights(stencil, stencil->table, stencil->table_size);
 
   /* A tenth of the error bound, and wider than the rounding of weights stored in that type. */
   const double tolerance = request->in_float ? 1e-6 : 1e-14;
@@ -143,6 +207,29 @@ paraconv_status pc_stencil_from_weights(pc_stencil *stencil, const pc_stencil_re
   if (!request->dense && find_pivot(stencil, tolerance, pivot))
     return factor(stencil, pivot, error);
   return PARACONV_OK;
+}
+
+static void swap(double *a, double *b) {
+  const double first = *a;
+  *a = *b, *b = first;
+}
+
+void pc_stencil_reverse(pc_stencil *stencil) {
+  const int32_t *taps = stencil->taps;
+  for (int axis = 0; axis < 3; axis++) {
+    stencil->below[axis] = taps[axis] - 1 - stencil->below[axis];
+    double *line = stencil->table + stencil->line[0][axis].offset;
+    for (int k = 0; k < taps[axis] / 2 && stencil->terms; k++)
+      swap(&line[k], &line[taps[axis] - 1 - k]);
+  }
+  if (stencil->terms)
+    return;
+  FOR_EACH_TAP(stencil) {
+    double *own = weight_at(stencil, x, y, z);
+    double *opposite = weight_at(stencil, taps[0] - 1 - x, taps[1] - 1 - y, taps[2] - 1 - z);
+    if (own < opposite)
+      swap(own, opposite);
+  }
 }
 
 paraconv_status pc_stencil_make_dense(pc_stencil *stencil, paraconv_error *error) {

@@ -12,6 +12,10 @@ static const double FAINT = 1e-30;
 /* In samples. A Low Pass below it has nothing to remove, and its aliased taps would amplify. */
 static const double SHORTEST_WAVE = 2;
 
+/* The least weight of a neighbour in moments. A plane then has the central differences that a
+ * derivative has at any small sigma. */
+static const double LEAST_NEIGHBOUR = 1e-9;
+
 static double sinc(double x) {
   /* sin(pi k) is not quite 0 in floating point. */
   return x == 0 ? 1 : x == rint(x) ? 0 : sin(M_PI * x) / (M_PI * x);
@@ -56,10 +60,23 @@ double pc_width_in_samples(double width, const pc_axis *axis) {
   return fabs(samples - rint(samples)) <= SNAP ? rint(samples) : samples;
 }
 
+static double sigma_in_samples(const pc_profile *profile, const pc_axis *axis) {
+  return profile->in_samples ? profile->size : profile->size / fabs(axis->spacing);
+}
+
+/* Turns normalised Gaussian taps, centred at g[0], into moments. `d` has the distances, or is NULL
+ * for whole steps. */
+static void take_moments(const pc_profile *profile, const pc_axis *axis, int first, int last,
+                         const double *d, double *g) {
+  g[-1] = fmax(g[-1], LEAST_NEIGHBOUR), g[1] = fmax(g[1], LEAST_NEIGHBOUR);
+  for (int k = first; k <= last; k++)
+    g[k] *= pow(d ? copysign(1, axis->spacing) * d[k] : k * axis->spacing, profile->order);
+}
+
 static double own_radius(const pc_profile *profile, const pc_axis *axis) {
   if (profile->shape == PARACONV_GAUSSIAN)
-    return fmax(floor(profile->truncate * (profile->size / fabs(axis->spacing)) + 0.5),
-                profile->order > 0);
+    return fmax(floor(profile->truncate * sigma_in_samples(profile, axis) + 0.5),
+                profile->order > 0 || profile->moments);
   const double width = pc_width_in_samples(profile->size, axis);
   if (profile->shape == PARACONV_BOX)
     return fmax(0, ceil(width / 2 - 0.5));
@@ -84,7 +101,7 @@ static void differentiate_uniform(double *g, int radius, int order) {
 
 void pc_uniform_taps(const pc_profile *profile, const pc_axis *axis, int radius, double *taps) {
   const int own = (int)own_radius(profile, axis), count = 2 * radius + 1;
-  const double sigma = profile->size / fabs(axis->spacing);
+  const double sigma = sigma_in_samples(profile, axis);
   const double width = pc_width_in_samples(profile->size, axis);
   double *centre = taps + radius;
   for (int k = -radius; k <= radius; k++)
@@ -94,7 +111,9 @@ void pc_uniform_taps(const pc_profile *profile, const pc_axis *axis, int radius,
                 : profile->shape == PARACONV_BOX      ? overlap(k - 0.5, k + 0.5, width)
                                                       : low_pass(k, width);
   normalize(taps, count);
-  if (profile->order == 0)
+  if (profile->moments)
+    take_moments(profile, axis, -radius, radius, NULL, centre);
+  if (profile->order == 0 || profile->moments)
     return;
   if (own == 1 || centre[1] < FAINT)
     pc_three_point_taps((const double[]){-1, 0, 1}, profile->order, centre - 1);
@@ -120,12 +139,15 @@ static bool reaches(const pc_profile *profile, const pc_axis *axis, int64_t i, i
 static int own_stretched_radius(const pc_profile *profile, const pc_axis *axis, int64_t i, int side,
                                 int most) {
   int radius = 0;
+  if (profile->in_samples)
+    return (int)fmin(own_radius(profile, axis), most);
   if (profile->shape == PARACONV_LOW_PASS &&
       profile->size < (SHORTEST_WAVE - SNAP) * pc_axis_width(axis, i))
     return 0;
   for (double distance = 0; radius < most; radius++, i += side) {
     distance += step_toward(axis, i, side);
-    if (!reaches(profile, axis, i + side, side, distance) && (radius > 0 || profile->order == 0))
+    if (!reaches(profile, axis, i + side, side, distance) &&
+        (radius > 0 || (profile->order == 0 && !profile->moments)))
       break;
   }
   return radius;
@@ -138,6 +160,8 @@ int pc_stretched_radius(const pc_profile *profile, const pc_axis *axis, int64_t 
 }
 
 double pc_stretched_tap_count(const pc_profile *profile, const pc_axis *axis, int64_t i) {
+  if (profile->in_samples)
+    return 2 * own_radius(profile, axis) + 1;
   /* Past the first two lengths of the axis, every rule repeats its steps with this period. */
   const pc_edge *edge = &axis->edge;
   const int64_t period =
@@ -201,6 +225,8 @@ void pc_stretched_taps(const pc_profile *profile, const pc_axis *axis, int64_t i
   for (int k = -below; k <= above; k++) {
     if (k < first || k > last || first == last)
       centre[k] = k == 0;
+    else if (profile->in_samples)
+      centre[k] = gaussian(k, profile->size);
     else if (profile->shape == PARACONV_BOX)
       centre[k] = overlap(d[k] - pc_axis_reach(axis, i + k, -1),
                           d[k] + pc_axis_reach(axis, i + k, 1), profile->size);
@@ -210,7 +236,9 @@ void pc_stretched_taps(const pc_profile *profile, const pc_axis *axis, int64_t i
                                                     : low_pass(d[k], profile->size));
   }
   normalize(taps, count);
-  if (profile->order == 0)
+  if (profile->moments)
+    take_moments(profile, axis, -below, above, d, centre);
+  if (profile->order == 0 || profile->moments)
     return;
   if ((count == 3 && profile->order == 2) ||
       !differentiate_stretched(taps, scratch, count, profile->order)) {

@@ -13,6 +13,8 @@ typedef struct pc_profile {
   int order;
   int least_radius; /* zero weights fill the box up to it */
   bool scale_normalize;
+  bool in_samples; /* of a Gaussian: `size` is, and the spacing counts only for `order` */
+  bool moments;    /* of a Gaussian: `order` is a power of the offset, and no derivative */
 } pc_profile;
 
 /* A width in samples, taken as whole if it is nearly so. */

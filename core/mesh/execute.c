@@ -47,7 +47,7 @@ static pc_binding_key key_of(const paraconv_mesh *mesh, const paraconv_plan *pla
 
 /* Collective. Ranks that summed different things would wait for each other, or be wrong. */
 static paraconv_status require_same(pc_team *team, const pc_job *job, const pc_binding_key *key,
-                                    uint32_t *wanted) {
+                                    pc_ids *wanted) {
   const paraconv_plan *plan = job->plan;
   const pc_marks *marks = &plan->program.masking.marks;
   const double settings[] = {key->size[0],
@@ -59,7 +59,7 @@ static paraconv_status require_same(pc_team *team, const pc_job *job, const pc_b
                              plan->mesh.kernel.truncate,
                              plan->mesh.east_north,
                              plan->mesh.width + plan->mesh.crossed,
-                             plan->outputs,
+                             (double)plan->outputs,
                              (double)plan->options.components,
                              plan->options.missing,
                              marks->tolerance,
@@ -70,10 +70,10 @@ static paraconv_status require_same(pc_team *team, const pc_job *job, const pc_b
     hash = pc_hash(hash, settings[i]);
   double facts[2 + PC_MOST_FIELDS] = {(double)(hash >> 12), -(double)(hash >> 12)};
   for (pc_id id = 0; id < PC_MOST_FIELDS; id++)
-    facts[2 + id] = job->wanted >> id & 1;
+    facts[2 + id] = (double)(job->wanted >> id & 1);
   PC_TRY(pc_team_greatest(team, facts, 2 + PC_MOST_FIELDS));
   for (pc_id id = 0; id < PC_MOST_FIELDS; id++)
-    *wanted |= (uint32_t)facts[2 + id] << id;
+    *wanted |= (pc_ids)facts[2 + id] << id;
   return facts[0] == -facts[1] ? PARACONV_OK
                                : PC_FAIL(team->error, PARACONV_INVALID, "The ranks' plans differ.");
 }
@@ -150,14 +150,14 @@ static paraconv_status place_field(pc_mesh_run *run, const pc_job *job, pc_id id
 }
 
 /* Gives each input that the wanted outputs need its view. */
-static paraconv_status make_inputs(pc_mesh_run *run, const pc_job *job, uint32_t wanted,
+static paraconv_status make_inputs(pc_mesh_run *run, const pc_job *job, pc_ids wanted,
                                    paraconv_view views[PC_MOST_FIELDS], paraconv_report *found) {
   pc_program program = job->plan->program;
   pc_prune(&program, wanted);
-  uint32_t read = 0;
+  pc_ids read = 0;
   PC_EACH_STEP(&program) {
     for (int i = 0; i < PC_MOST_READS; i++)
-      read |= UINT32_C(1) << step->reads[i].field;
+      read |= (pc_ids)1 << step->reads[i].field;
   }
   pc_array fields[PC_MOST_FIELDS] = {{0}};
   PC_EACH_FIELD(&program, PC_INPUT) {
@@ -210,7 +210,7 @@ static void describe(const pc_mesh_run *run, const paraconv_report *found,
 }
 
 static paraconv_status run_in(pc_mesh_run *run, const paraconv_context_options *options,
-                              const pc_job *job, uint32_t wanted, paraconv_report *report) {
+                              const pc_job *job, pc_ids wanted, paraconv_report *report) {
   pc_workspace *workspace = run->workspace;
   pc_backend *backend = run->lane.backend = workspace->backend;
   const pc_backend_table *table = backend->table;
@@ -269,7 +269,7 @@ static paraconv_status attempt(pc_team *team, paraconv_context *context, paracon
   PC_TRY(pc_context_start_cpu(context, team->error));
   team->pool = context->pool;
   const pc_binding_key key = key_of(mesh, job->plan);
-  uint32_t wanted = 0;
+  pc_ids wanted = 0;
   PC_TRY(require_same(team, job, &key, &wanted));
   PC_TRY(pc_bind(team, mesh, &key));
   pc_mesh_run run = {.team = team, .mesh = mesh, .job = &job->given};

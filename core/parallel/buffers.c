@@ -47,7 +47,7 @@ void pc_buffer_release(paraconv_context *context, void *stream, const paraconv_v
 paraconv_status pc_buffer_copy(paraconv_context *context, void *stream, const paraconv_view *from,
                                const paraconv_view *to, paraconv_error *error) {
   paraconv_view source = *from, target = *to;
-  if (!pc_views_share(&source, &target))
+  if (!pc_views_share(&source, &target) || source.data == target.data)
     return PARACONV_OK;
   if (from->memory == PARACONV_MEMORY_DEVICE || to->memory == PARACONV_MEMORY_DEVICE)
     return on_device(context, stream, COPY, &source, &target, error);

@@ -97,7 +97,7 @@ static paraconv_status list_needs(collective *state, int64_t *count, paraconv_er
   for (const notice *each = state->all; each < state->all + state->count; each++) {
     pc_source_box boxes[PARACONV_MAX_SOURCE_BOXES];
     int found = !each->id;
-    if (found && pc_cutoff_of(&plan->program))
+    if (found && pc_is_global(&plan->program))
       boxes->box = pc_share_of(plan, each->piece.rank, state->transport->ranks);
     else if (found)
       found = pc_plan_sources(plan, &each->piece.owned, boxes);
@@ -238,7 +238,7 @@ static paraconv_status run(collective *state, const paraconv_plan *plan, const p
   pc_mover mover = pc_mover_of(transport, state->context, state->job.given.stream);
   PC_TRY(paraconv_halos_exchange(transport, state->halos, mover.bytes, error));
   paraconv_report ours = {sizeof ours, .gpu = -1}, *found = report ? &ours : NULL;
-  if (pc_cutoff_of(&plan->program)) {
+  if (pc_is_global(&plan->program)) {
     PC_TRY(pc_execute_shares(&mover, &state->job, found, error));
   } else {
     PC_TRY_TOGETHER(transport, execute_apart(state, found, error));

@@ -43,7 +43,7 @@ static paraconv_status plan(moving *work, paraconv_error *error) {
   work->pieces = calloc(ranks, sizeof *work->pieces);
   work->needs = calloc(ranks * PARACONV_MAX_SOURCE_BOXES, sizeof *work->needs);
   if (!work->pieces || !work->needs)
-    return PC_NO_MEMORY(error, "the plan of a transpose");
+    return PC_NO_MEMORY(error, "the plan of a move");
   int64_t needs = 0;
   for (int32_t rank = 0; rank < transport->ranks; rank++) {
     const outline *each = &work->all[rank];
@@ -63,7 +63,7 @@ static paraconv_status pack(moving *work, paraconv_error *error) {
   PC_TRY(paraconv_halos_create(rank, &work->halos, error));
   work->buffers = calloc((size_t)work->count + 1, sizeof *work->buffers);
   if (!work->buffers)
-    return PC_NO_MEMORY(error, "the plan of a transpose");
+    return PC_NO_MEMORY(error, "the plan of a move");
   for (int64_t t = 0; t < work->count; t++) {
     const bool sends = work->transfers[t].from_rank == rank;
     const paraconv_view *like = sends ? &move->from : move->to;
@@ -130,7 +130,7 @@ static paraconv_status move_together(pc_partners *partners, pc_lane *lane, const
 }
 
 pc_mover pc_mover_of(const paraconv_transport *transport, paraconv_context *context, void *stream) {
-  return (pc_mover){{transport->rank, transport->ranks, false, move_together},
+  return (pc_mover){{transport->rank, transport->ranks, .move = move_together},
                     transport,
                     context,
                     .stream = stream};

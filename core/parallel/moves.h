@@ -1,4 +1,4 @@
-/* Moving a field from one partition to another, for the ranks that share a transform.
+/* Moving a field from one partition to another, for the ranks that share a transform or a loop.
  *
  * Each move starts with a roll call. A rank that has ended its job, well or not, or that had no
  * share in it, answers those in pc_finish_moves. So none waits for one that has failed. */

@@ -7,13 +7,17 @@
 #include <string.h>
 
 paraconv_box pc_share_of(const paraconv_plan *plan, int32_t rank, int32_t ranks) {
-  return pc_pencils_of(pc_cutoff_of(&plan->program), rank, ranks).stage[0].box;
+  const pc_cutoff *cutoff = pc_cutoff_of(&plan->program);
+  pc_cutoff none = {0}; /* which leaves whole rows to each rank */
+  for (int axis = 0; axis < 3; axis++)
+    none.axes[axis].size = plan->lattice.edge[axis].size;
+  return pc_pencils_of(cutoff ? cutoff : &none, rank, ranks).stage[0].box;
 }
 
 paraconv_status paraconv_plan_share(const paraconv_plan *plan, int32_t rank, int32_t ranks,
                                     paraconv_box *box, paraconv_error *error) {
   pc_clear_message(error);
-  if (!plan || !box || !pc_cutoff_of(&plan->program) || rank < 0 || rank >= ranks)
+  if (!plan || !box || !pc_is_global(&plan->program) || rank < 0 || rank >= ranks)
     return PC_FAIL(error, PARACONV_INVALID,
                    "A share needs a global plan, one of the ranks, and a place for the box.");
   const paraconv_box share = pc_share_of(plan, rank, ranks);
@@ -36,7 +40,7 @@ static paraconv_status join_wishes(sharing *work, bool has_share, paraconv_error
   PC_TRY(pc_minimum(work->mover->transport, unwanted, PC_MOST_FIELDS, error));
   work->deals = !unwanted[0];
   for (pc_id id = 1; id < PC_MOST_FIELDS; id++)
-    work->job->wanted |= (uint32_t)!unwanted[id] << id;
+    work->job->wanted |= (pc_ids)!unwanted[id] << id;
   return PARACONV_OK;
 }
 
@@ -45,7 +49,7 @@ static paraconv_status place_outputs(sharing *work, const paraconv_box *share,
   pc_job *job = work->job;
   if (work->deals && (job->range_count || job->tally_count))
     return PC_FAIL(error, PARACONV_INVALID,
-                   "Under a Spectral Cutoff, ranges and tallies need each rank's box to be its "
+                   "With a global plan, ranges and tallies need each rank's box to be its "
                    "paraconv_plan_share.");
   job->box = *share;
   PC_EACH_FIELD(&job->plan->program, PC_OUTPUT) {
@@ -92,6 +96,11 @@ static paraconv_status run(sharing *work, paraconv_report *report, paraconv_erro
                      error));
   PC_TRY_TOGETHER(mover->transport, place_outputs(work, &share, error));
   job->partners = &mover->partners;
+  for (int32_t *count = &job->partners->sharers; *count < job->partners->ranks; ++*count) {
+    const paraconv_box box = pc_share_of(job->plan, *count, job->partners->ranks);
+    if (pc_box_empty(&box))
+      break;
+  }
   PC_TRY(pc_finish_moves(
       mover, job->wanted ? pc_execute(mover->context, job, report, error) : PARACONV_OK, error));
   return pc_finish_moves(mover, deal_out(work, error), error);

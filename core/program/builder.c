@@ -59,19 +59,25 @@ static bool is_faint(const pc_stencil *stencil) {
   return faint;
 }
 
-paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_options *kernel,
-                               paraconv_type type, pc_weights **weights) {
+paraconv_status pc_add_stencil(pc_builder *builder, pc_stencil_request request, paraconv_type type,
+                               pc_weights **weights) {
   assert(builder->constants->weight_count < PC_MOST_STENCILS);
   pc_weights *made = *weights = &builder->constants->weights[builder->constants->weight_count++];
-  pc_axis axes[3];
-  PC_TRY(pc_lattice_axes(builder->lattice, builder->options, kernel->units, axes, builder->error));
-  if (kernel->shape == PARACONV_SPECTRAL_CUTOFF)
-    return pc_bind_cutoff(builder, kernel, axes, type, made);
-  const pc_stencil_request request = {kernel, axes, type == PARACONV_FLOAT32,
-                                      pc_is_tuned(builder->options)};
+  if (request.kernel->shape == PARACONV_SPECTRAL_CUTOFF)
+    return pc_bind_cutoff(builder, request.kernel, request.axes, type, made);
+  request.in_float = type == PARACONV_FLOAT32;
+  request.dense = pc_is_tuned(builder->options);
   PC_TRY(pc_stencil_build(&made->stencil, &request, builder->error));
   made->type = is_faint(&made->stencil) ? PARACONV_FLOAT64 : type;
   return PARACONV_OK;
+}
+
+paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_options *kernel,
+                               paraconv_type type, pc_weights **weights) {
+  pc_axis axes[3];
+  PC_TRY(pc_lattice_axes(builder->lattice, builder->options, kernel->units, axes, builder->error));
+  return pc_add_stencil(builder, (pc_stencil_request){.kernel = kernel, .axes = axes}, type,
+                        weights);
 }
 
 paraconv_status pc_allow_thinning(pc_builder *builder, pc_weights *weights) {
@@ -126,9 +132,10 @@ int64_t pc_index_of_row(const pc_row_table *table, int64_t size, int64_t row) {
  * that feeds a stencil writes the padding of those axes out. */
 static void pad_walls(pc_builder *builder, const pc_step *step) {
   pc_step *writer = pc_writer_of(builder->program, step->reads[0].field);
-  assert(!writer || writer->kind == PC_MAP_STEP);
+  const unsigned axes = pc_walled_axes(builder->lattice) | builder->lattice->extrapolated;
+  assert(!writer || !axes || writer->kind == PC_MAP_STEP);
   if (writer)
-    writer->pads |= pc_walled_axes(builder->lattice) | builder->lattice->extrapolated;
+    writer->pads |= axes;
 }
 
 pc_step *pc_add_step(pc_builder *builder, const pc_step *step) {

@@ -9,7 +9,7 @@
 #include "base/status.h"
 #include "program/program.h"
 
-enum { PC_MOST_STENCILS = 4 };
+enum { PC_MOST_STENCILS = 26 };
 
 /* What the steps multiply by. A back end holds a copy of the bytes. */
 typedef struct pc_constants {
@@ -64,6 +64,10 @@ pc_id pc_temporary(pc_builder *builder, paraconv_type type, int64_t components);
 paraconv_status pc_add_weights(pc_builder *builder, const paraconv_kernel_options *kernel,
                                paraconv_type type, pc_weights **weights);
 
+/* The same for a request that is filled in but for what the type and the options decide. */
+paraconv_status pc_add_stencil(pc_builder *builder, pc_stencil_request request, paraconv_type type,
+                               pc_weights **weights);
+
 /* Lets a filter with the plan's kernel go through a thinned axis, where its sums allow that. */
 paraconv_status pc_allow_thinning(pc_builder *builder, pc_weights *weights);
 
@@ -93,6 +97,11 @@ paraconv_status pc_add_gradient(pc_builder *builder, pc_id means, pc_operand *gr
 /* Declares an output that tallies one component of doubles by the samples' sizes: a cell's own, and
  * for a point its share of the cells round it. Each sample of a periodic axis counts once. */
 paraconv_status pc_add_tally(pc_builder *builder, const char *name, pc_id field);
+
+/* Declares a field for a loop to carry, with the input's components. */
+pc_carried_field pc_carry(pc_builder *builder, paraconv_type type, bool changes);
+/* Makes the program a loop. `level` and `change` are fields of doubles, which it tallies. */
+paraconv_status pc_add_loop(pc_builder *builder, int32_t rounds, pc_id level, pc_id change);
 
 /* Makes room for the rows of an axis of `size`, and tells how many there are. */
 paraconv_status pc_add_rows(pc_builder *builder, pc_row_table *table, int64_t size, int width,

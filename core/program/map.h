@@ -34,15 +34,6 @@ typedef struct pc_map {
   PC_INLINE int name##_sample(const Settings *settings, double(*in)[PC_MOST_WIDTH], \
                               double(*out)[PC_MOST_WIDTH], __attribute__((unused)) int group)
 
-/* Before a loop of a fixed length, whose arrays then stay in registers. */
-#if defined(__CUDA_ARCH__)
-#define PC_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define PC_UNROLL
-#else
-#define PC_UNROLL _Pragma("GCC unroll 16")
-#endif
-
 #ifndef __CUDACC__
 
 #ifdef PARACONV_HAS_CUDA

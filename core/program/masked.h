@@ -38,6 +38,14 @@ static inline int64_t pc_count_shares(const pc_program *program, const pc_masked
 /* The input as stencils are to read it: with its padding written out where that extrapolates. */
 pc_masked pc_extended(pc_builder *builder, const pc_masked *input);
 
+/* The same in `type`, for stencils that reach along the `axes`, as bits. */
+pc_masked pc_extended_along(pc_builder *builder, const pc_masked *input, unsigned axes,
+                            paraconv_type type);
+
+/* The values times their weights, and the weights if the sums have a denominator, in `type`. */
+void pc_add_weighing(pc_builder *builder, const pc_masked *input, paraconv_type type,
+                     pc_id *products, pc_id *shares);
+
 /* The weight of each component: the `weight` field, times the last component for the others. */
 pc_id pc_add_alpha(pc_builder *builder, pc_id value, pc_id weight);
 

@@ -28,14 +28,19 @@ PC_MAP(pc_extrapolate_map, pc_sweep, (1, 1, 1), (1)) {
 #ifndef __CUDACC__
 
 pc_masked pc_extended(pc_builder *builder, const pc_masked *input) {
-  pc_masked extended = *input;
   unsigned axes = 0;
   for (int axis = 0; axis < 3; axis++)
-    axes |= builder->lattice->extrapolated & (unsigned)(input->weights->stencil.taps[axis] > 1)
-                                                 << axis;
+    axes |= (unsigned)(input->weights->stencil.taps[axis] > 1) << axis;
+  return pc_extended_along(builder, input, axes, input->weights->type);
+}
+
+pc_masked pc_extended_along(pc_builder *builder, const pc_masked *input, unsigned axes,
+                            paraconv_type type) {
+  pc_masked extended = *input;
+  axes &= builder->lattice->extrapolated;
   if (!axes)
     return extended;
-  extended.value = pc_temporary(builder, input->weights->type, builder->options->components);
+  extended.value = pc_temporary(builder, type, builder->options->components);
   extended.blank = pc_temporary(builder, PARACONV_UINT8, input->blank != 0);
   extended.weight =
       pc_temporary(builder, PARACONV_FLOAT64, builder->program->fields[input->weight].components);

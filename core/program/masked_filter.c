@@ -41,13 +41,23 @@ PC_MAP(pc_divide_map, division, (1, 1, 1, 1, 1, 1), (1, 1)) {
 
 #include <string.h>
 
+void pc_add_weighing(pc_builder *builder, const pc_masked *input, paraconv_type type,
+                     pc_id *products, pc_id *shares) {
+  const int64_t components = builder->options->components;
+  *products = pc_temporary(builder, type, components);
+  *shares = pc_temporary(builder, type, pc_count_shares(builder->program, input, components));
+  PC_ADD_MAP(
+      builder, pc_weigh_map, builder->program->masking,
+      .reads = {{input->value, PC_VALUE}, {input->weight, PC_FACTOR}, {input->blank, PC_ABSENT}},
+      .writes = {*products, *shares});
+}
+
 paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input, pc_id result,
                                      pc_id residual) {
   if (builder->mesh)
     return pc_add_mesh_filter(builder, input, result, residual), PARACONV_OK;
   const pc_masking masking = builder->program->masking;
   pc_weights *weights = input->weights;
-  const int64_t components = builder->options->components;
   const bool divides = pc_has_denominator(builder->program, input);
   const bool is_mean = weights->stencil.can_renormalize && fabs(weights->stencil.sum - 1) < 1e-6;
   weights->halved =
@@ -55,14 +65,8 @@ paraconv_status pc_add_masked_filter(pc_builder *builder, const pc_masked *input
   PC_TRY(pc_allow_thinning(builder, weights));
   const pc_masked read = pc_extended(builder, input);
   pc_id products = read.value, shares = 0;
-  if (!pc_is_plain(builder->program, input)) {
-    products = pc_temporary(builder, weights->type, components);
-    shares =
-        pc_temporary(builder, weights->type, pc_count_shares(builder->program, input, components));
-    PC_ADD_MAP(builder, pc_weigh_map, masking,
-               .reads = {{read.value, PC_VALUE}, {read.weight, PC_FACTOR}, {read.blank, PC_ABSENT}},
-               .writes = {products, shares});
-  }
+  if (!pc_is_plain(builder->program, input))
+    pc_add_weighing(builder, &read, weights->type, &products, &shares);
   /* An FFT's error follows the tile's largest value, which a ratio would magnify. Only
    * pc_fuse_ratio makes up for that. */
   const pc_id sums = pc_add_filter(builder, weights, products, divides);

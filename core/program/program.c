@@ -16,7 +16,7 @@ PC_MAP(pc_copy_map, char, (1), (1)) {
 
 pc_id pc_find_field(const pc_program *program, pc_role role, const char *name) {
   PC_EACH_FIELD(program, role) {
-    if (strcmp(program->fields[id].name, name) == 0)
+    if (!(program->loop.own >> id & 1) && strcmp(program->fields[id].name, name) == 0)
       return id;
   }
   return 0;
@@ -50,7 +50,7 @@ void pc_remove_step(pc_program *program, pc_step *step) {
   memmove(step, step + 1, (size_t)(last - step) * sizeof *step);
 }
 
-void pc_prune(pc_program *program, uint32_t wanted) {
+void pc_prune(pc_program *program, pc_ids wanted) {
   for (int index = program->step_count - 1; index >= 0; index--) {
     pc_step *step = &program->steps[index];
     unsigned live = 0;
@@ -66,12 +66,12 @@ void pc_prune(pc_program *program, uint32_t wanted) {
     for (pc_operand *read = step->reads; read < step->reads + PC_MOST_READS; read++) {
       if (read->serves && !(read->serves & live))
         read->field = 0;
-      wanted |= UINT32_C(1) << read->field;
+      wanted |= (pc_ids)1 << read->field;
     }
   }
 }
 
-static int count_readers(const pc_program *program, pc_id field) {
+int pc_count_readers(const pc_program *program, pc_id field) {
   int readers = 0;
   PC_EACH_STEP(program) {
     for (int i = 0; i < PC_MOST_READS; i++)
@@ -89,7 +89,7 @@ void pc_drop_copies(pc_program *program) {
       only_copies &= !step->writes[i];
     pc_step *writer = only_copies ? pc_writer_of(program, from) : NULL;
     if (writer && (writer->kind == PC_FILTER_STEP || writer->cutoff) &&
-        count_readers(program, from) == 1) {
+        pc_count_readers(program, from) == 1) {
       writer->writes[0] = to;
       pc_remove_step(program, step);
     }

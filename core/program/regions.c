@@ -19,6 +19,19 @@ static unsigned unfolded_axes(const pc_lattice *lattice, const pc_step *step) {
   return step->pads | (step->weights ? pc_periodic_axes(lattice) : 0);
 }
 
+/* A stretched axis has taps only for a margin beyond its ends. Past that, readers fold. */
+static void keep_to_margin(const pc_lattice *lattice, const pc_stencil *stencil, pc_placing placing,
+                           paraconv_box *region) {
+  for (int axis = 0; axis < 3 && placing != PC_UNFOLDED; axis++) {
+    const int64_t size = lattice->edge[axis].size, length = pc_box_size(region, axis);
+    if (stencil->line[0][axis].varying &&
+        (region->begin[axis] < -PC_MARGIN || region->end[axis] > size + PC_MARGIN)) {
+      region->begin[axis] = 0;
+      region->end[axis] = placing == PC_LARGEST ? pc_max(size, length) : size;
+    }
+  }
+}
+
 /* One-sided differences reach twice as far inward. */
 static paraconv_box gradient_reach(const pc_lattice *lattice, const paraconv_box *domain,
                                    int64_t radius, paraconv_box box, pc_placing placing) {
@@ -52,8 +65,10 @@ void pc_find_regions(const pc_program *program, const pc_lattice *lattice, const
       delivers |= program->fields[step->writes[i]].role == PC_OUTPUT;
       region = pc_box_hull(&region, &field[step->writes[i]]);
     }
-    region = regions->step[index] =
-        delivers ? *box : place(lattice, region, unfolded_axes(lattice, step), placing);
+    region = delivers ? *box : place(lattice, region, unfolded_axes(lattice, step), placing);
+    if (step->weights)
+      keep_to_margin(lattice, &step->weights->stencil, placing, &region);
+    regions->step[index] = region;
     for (int i = 0; i < PC_MOST_WRITES; i++)
       if (step->writes[i])
         field[step->writes[i]] = region;
@@ -69,7 +84,7 @@ void pc_find_regions(const pc_program *program, const pc_lattice *lattice, const
       const paraconv_box need = read->reading == PC_GRADIENT
                                     ? gradient_reach(lattice, &program->fields[read->field].domain,
                                                      program->differences[0].rim, region, placing)
-                                    : region;
+                                    : pc_box_shifted(region, read->shift);
       field[read->field] = pc_box_hull(&field[read->field], &need);
     }
   }

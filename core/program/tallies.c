@@ -1,4 +1,4 @@
-/* Outputs that are sums over the samples, and the sizes that those have. */
+/* Outputs that are no fields of the job: sums over the samples, and what a loop carries. */
 #include "program/builder.h"
 
 static double size_of(const pc_axis *axis, int64_t i) {
@@ -44,6 +44,16 @@ static paraconv_status check_limits(const pc_builder *builder) {
   return PARACONV_OK;
 }
 
+static pc_id add_reduction(pc_builder *builder, const char *name, pc_id field) {
+  const pc_id output = pc_output(builder, name, PARACONV_FLOAT64, 1);
+  builder->program->fields[output].tallied = true;
+  pc_add_step(builder,
+              &(const pc_step){.kind = PC_REDUCE_STEP,
+                               .reads = {{field}, {builder->mesh ? builder->mesh->size : 0}},
+                               .writes = {output}});
+  return output;
+}
+
 paraconv_status pc_add_tally(pc_builder *builder, const char *name, pc_id field) {
   PC_TRY(check_limits(builder));
   pc_mesh_request *mesh = builder->mesh;
@@ -51,10 +61,34 @@ paraconv_status pc_add_tally(pc_builder *builder, const char *name, pc_id field)
     mesh->size = pc_input(builder, "size", PARACONV_FLOAT64, 1);
   if (!mesh && !builder->program->sizes[0].rim)
     PC_TRY(add_sizes(builder));
-  const pc_id output = pc_output(builder, name, PARACONV_FLOAT64, 1);
-  builder->program->fields[output].tallied = true;
-  pc_add_step(builder, &(const pc_step){.kind = PC_REDUCE_STEP,
-                                        .reads = {{field}, {mesh ? mesh->size : 0}},
-                                        .writes = {output}});
+  add_reduction(builder, name, field);
+  return PARACONV_OK;
+}
+
+pc_carried_field pc_carry(pc_builder *builder, paraconv_type type, bool changes) {
+  pc_loop *loop = &builder->program->loop;
+  const int64_t components = builder->options->components;
+  pc_carried_field *field = loop->carried;
+  while (field->now)
+    field++;
+  field->first = pc_output(builder, "first state", type, components);
+  field->now = pc_input(builder, "state", type, components);
+  field->next = changes ? pc_output(builder, "next state", type, components) : 0;
+  loop->own |= (pc_ids)1 << field->first | (pc_ids)1 << field->now | (pc_ids)changes << field->next;
+  return *field;
+}
+
+paraconv_status pc_add_loop(pc_builder *builder, int32_t rounds, pc_id level, pc_id change) {
+  PC_TRY(check_limits(builder));
+  if (builder->options->profile_axis)
+    return PC_FAIL(builder->error, PARACONV_INVALID, "Iterations have no profile.");
+  if (rounds < 1 || rounds > PARACONV_MAX_ITERATIONS)
+    return PC_FAIL(builder->error, rounds < 1 ? PARACONV_INVALID : PARACONV_LIMIT,
+                   "Iterations is %d: it must be from 1 to %d.", rounds, PARACONV_MAX_ITERATIONS);
+  pc_loop *loop = &builder->program->loop;
+  loop->rounds = rounds;
+  loop->level = add_reduction(builder, "level", level);
+  loop->change = add_reduction(builder, "change", change);
+  loop->own |= (pc_ids)1 << loop->level | (pc_ids)1 << loop->change;
   return PARACONV_OK;
 }

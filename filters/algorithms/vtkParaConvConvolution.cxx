@@ -10,23 +10,10 @@ using namespace paraconv;
 
 vtkStandardNewMacro(vtkParaConvConvolution);
 
-void vtkParaConvConvolution::AddPointDataArray(const char *name) {
-  AddName(*this, this->PointDataArrays, name);
-}
-
-void vtkParaConvConvolution::ClearPointDataArrays() { ClearNames(*this, this->PointDataArrays); }
-
-void vtkParaConvConvolution::AddCellDataArray(const char *name) {
-  AddName(*this, this->CellDataArrays, name);
-}
-
-void vtkParaConvConvolution::ClearCellDataArrays() { ClearNames(*this, this->CellDataArrays); }
-
 void vtkParaConvConvolution::Describe(vtkInformationVector **inputs, FilterSpec &spec) {
   spec.Options.output_type = Enumerated("Output Type", this->OutputType, PARACONV_OUTPUT_DOUBLE);
   spec.Options.last_component_is_alpha = this->LastComponentIsAlpha;
-  spec.Stated.AddNames("PointDataArrays", this->PointDataArrays);
-  spec.Stated.AddNames("CellDataArrays", this->CellDataArrays);
+  std::vector<Task> tasks = this->ArrayTasks(spec);
   spec.Stated.Add("ResultSuffix", Quoted(this->ResultSuffix));
   spec.Stated.Add("ComputeResidual", this->ComputeResidual);
   spec.Stated.Add("ComputeVariance", this->ComputeVariance);
@@ -34,24 +21,20 @@ void vtkParaConvConvolution::Describe(vtkInformationVector **inputs, FilterSpec 
   spec.Stated.Add("LastComponentIsAlpha", this->LastComponentIsAlpha);
   spec.Stated.Add("EastNorthVectors", this->EastNorthVectors);
   const SelectedArray weight = this->Stated(1, "WeightArray", spec);
-  for (const paraconv_centering centering : Centerings)
-    for (const std::string &name :
-         centering == PARACONV_POINTS ? this->PointDataArrays : this->CellDataArrays) {
-      Task task;
-      task.Centering = centering;
-      task.Inputs = {name};
-      task.EastNorth = this->EastNorthVectors;
-      task.Weight = weight.Name;
-      task.WeightCentering = weight.Centering;
-      task.Outputs = {MainResult(name + this->ResultSuffix)};
-      if (this->ComputeResidual)
-        task.Outputs.push_back({"residual", name + "_residual"});
+  for (Task &task : tasks) {
+    const std::string &name = task.Inputs[0];
+    task.EastNorth = this->EastNorthVectors;
+    task.Weight = weight.Name;
+    task.WeightCentering = weight.Centering;
+    task.Outputs = {MainResult(name + this->ResultSuffix)};
+    if (this->ComputeResidual)
+      task.Outputs.push_back({"residual", name + "_residual"});
+    spec.Tasks.push_back(task);
+    if (this->ComputeVariance) {
+      task.Operation = "variance";
+      task.Outputs = {{"variance", name + "_variance"}};
       spec.Tasks.push_back(task);
-      if (this->ComputeVariance) {
-        task.Operation = "variance";
-        task.Outputs = {{"variance", name + "_variance"}};
-        spec.Tasks.push_back(task);
-      }
     }
+  }
   this->Superclass::Describe(inputs, spec);
 }

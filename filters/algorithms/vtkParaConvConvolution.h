@@ -7,21 +7,14 @@
 #ifndef vtkParaConvConvolution_h
 #define vtkParaConvConvolution_h
 
-#include "vtkParaConvKernelFilter.h"
+#include "vtkParaConvArrayFilter.h"
 
 #include <string>
-#include <vector>
 
-class PARACONVFILTERS_EXPORT vtkParaConvConvolution : public vtkParaConvKernelFilter {
+class PARACONVFILTERS_EXPORT vtkParaConvConvolution : public vtkParaConvArrayFilter {
 public:
   static vtkParaConvConvolution *New();
-  vtkTypeMacro(vtkParaConvConvolution, vtkParaConvKernelFilter);
-
-  /// The arrays to filter. The first result becomes the active scalars.
-  void AddPointDataArray(const char *name);
-  void ClearPointDataArrays();
-  void AddCellDataArray(const char *name);
-  void ClearCellDataArrays();
+  vtkTypeMacro(vtkParaConvConvolution, vtkParaConvArrayFilter);
 
   /// Add input - result as "<name>_residual".
   vtkSetMacro(ComputeResidual, bool);
@@ -57,8 +50,6 @@ protected:
   void Describe(vtkInformationVector **inputs, paraconv::FilterSpec &spec) override;
 
 private:
-  std::vector<std::string> PointDataArrays;
-  std::vector<std::string> CellDataArrays;
   bool ComputeResidual = false;
   bool ComputeVariance = false;
   bool LastComponentIsAlpha = false;

@@ -121,7 +121,7 @@ int vtkParaConvFilter::RequestInformation(vtkInformation * /*request*/,
   vtkInformation *output = outputs->GetInformationObject(0);
   Foresee([&] {
     const FilterSpec spec = this->Specify(inputs);
-    AnnounceScalars(input, output, spec);
+    Foresee([&] { AnnounceScalars(input, output, spec); });
     if (spec.Crops())
       SetWholeExtent(output, OutputDomain(spec, LikelyGeometry(input, spec)));
   });
@@ -145,7 +145,7 @@ int vtkParaConvFilter::RequestUpdateExtent(vtkInformation * /*request*/,
       const FilterSpec spec = this->Specify(inputs);
       const Geometry geometry = ForeseenGeometry(input, spec);
       const bool needsCoordinates = spec.UsesAxes() && !vtkImageData::GetData(input);
-      if (!needsCoordinates && !spec.Sweeps())
+      if (!needsCoordinates && !spec.Sweeps() && !spec.ResamplesKernel)
         part = InputFor(spec, geometry, window.WithGhosts(OutputDomain(spec, geometry)));
     });
   this->State->AskedForPart = !IsEmpty(part);

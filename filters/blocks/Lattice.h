@@ -17,6 +17,13 @@ struct Geometry {
   std::array<std::vector<double>, 3> Coordinates; // over Domain; empty where Spacing holds
 };
 
+// Along an axis with these coordinates, or without them this spacing.
+inline double MeanStep(const std::vector<double> &coordinates, double spacing) {
+  return coordinates.size() < 2 ? spacing
+                                : (coordinates.back() - coordinates.front()) /
+                                      static_cast<double>(coordinates.size() - 1);
+}
+
 struct Member {
   const Block *Source = nullptr;
   Offset Shift{}; // from the block's indices to the lattice's

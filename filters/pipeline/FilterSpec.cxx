@@ -15,14 +15,8 @@ template <class Visit>
 void ForEachPlan(const FilterSpec &spec, const Geometry &geometry, Visit visit) {
   std::set<std::tuple<paraconv_centering, std::string, int>> kinds;
   for (const Task &task : spec.Tasks.empty() ? std::vector<Task>(1) : spec.Tasks)
-    kinds.emplace(task.Centering, task.Operation, task.Components + !task.Second.empty());
-  for (const auto &[centering, operation, components] : kinds) {
-    paraconv_plan_options options = spec.Options;
-    options.centering = centering;
-    options.operation_name = operation.c_str();
-    options.components = components;
-    visit(GridPlan(spec, geometry, options), centering);
-  }
+    if (kinds.emplace(task.Centering, task.Operation, task.Components).second)
+      visit(ForeseenPlan(spec, task, geometry), task.Centering);
 }
 
 } // namespace
@@ -50,7 +44,7 @@ bool FilterSpec::UsesAxes() const {
     for (const Output &output : task.Outputs)
       if (!output.WithoutAxes.empty())
         return true;
-  return false;
+  return this->ResamplesKernel;
 }
 
 bool FilterSpec::Passes(paraconv_centering centering, const std::string &name) const {
@@ -65,11 +59,13 @@ Kernel CreateKernel(paraconv_kernel_options options) {
   return Kernel(kernel);
 }
 
-Kernel CreateCustomKernel(const std::vector<double> &weights, const Offset &size, bool normalize) {
+Kernel CreateCustomKernel(const std::vector<double> &weights, const Offset &size, bool normalize,
+                          const std::array<double, 3> &spacing) {
   paraconv_kernel_options options{};
   options.shape = PARACONV_CUSTOM;
   options.normalize = normalize;
   options.weights = {weights.data(), {size[0], size[1], size[2]}, 3};
+  std::copy(spacing.begin(), spacing.end(), options.weights_spacing);
   return CreateKernel(options);
 }
 
@@ -97,6 +93,24 @@ std::vector<Box> GridPlan::SourceBoxes(const Box &box) const {
   if (!IsEmpty(box))
     Call(paraconv_plan_source_boxes, this->Get(), &box, boxes.data(), &count);
   return {boxes.begin(), boxes.begin() + count};
+}
+
+GridPlan ForeseenPlan(const FilterSpec &spec, const Task &task, const Geometry &geometry,
+                      paraconv_type type) {
+  paraconv_plan_options options = spec.Options;
+  options.centering = task.Centering;
+  options.input_type = type;
+  options.operation_name = task.Operation.c_str();
+  options.components = task.Components + !task.Second.empty();
+  std::vector<const char *> ports;
+  for (const Output &output : task.Outputs) {
+    ports.push_back(output.Port.c_str());
+    if (!output.OnlyFor.empty() && !task.Components)
+      options.components = output.OnlyFor.front();
+  }
+  options.outputs = ports.data();
+  options.output_count = static_cast<int64_t>(ports.size());
+  return {spec, geometry, options};
 }
 
 Box OutputDomain(const FilterSpec &spec, const Geometry &geometry) {

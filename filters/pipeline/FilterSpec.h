@@ -25,9 +25,11 @@ struct Output {
   std::string Name;
   // The attributes that it becomes, such as vtkDataSetAttributes::SCALARS, where it can.
   std::vector<int> Roles{};
-  std::vector<std::string> ComponentNames{}; // none: the input's, if it has as many
+  std::vector<std::string> ComponentNames{}; // unless as many: the input's, if those are
   // If set, it needs distances along the grid's axes, and this is the warning where there are none.
   std::string WithoutAxes{};
+  // If set, only an input with one of these numbers of components gives it.
+  std::vector<int> OnlyFor{};
 };
 
 // An output that stands for the filtered field.
@@ -48,6 +50,10 @@ struct Task {
   std::string Weight;
   paraconv_centering WeightCentering = PARACONV_POINTS;
   std::vector<Output> Outputs;
+  // An output of the engine whose greatest value over the whole input an option depends on.
+  std::string Gauge;
+  std::function<void(paraconv_plan_options &, double greatest)> Calibrate;
+  std::string Changes; // of an operation that iterates: the name of the field data for those
 };
 
 struct FilterSpec {
@@ -64,7 +70,10 @@ struct FilterSpec {
   bool Spreads = false;                   // a grid that one rank holds whole
   std::array<bool, 3> Differentiates{};
   std::array<double, 3> GaussianWidth{}; // sqrt(12) sigma, which the taps should have
-  paraconv_plan_options Options{};       // without what the grid and the arrays decide
+  bool ResamplesKernel = false;
+  // Of a kernel image that is not resampled, signed; 0 along an axis where it has none.
+  std::array<double, 3> KernelSpacing{};
+  paraconv_plan_options Options{}; // without what the grid and the arrays decide
   // If set, only these point arrays and the ghost arrays are passed on.
   std::optional<std::set<std::string>> PassedArrays;
   Settings Stated;
@@ -87,7 +96,8 @@ struct FilterSpec {
 };
 
 Kernel CreateKernel(paraconv_kernel_options options);
-Kernel CreateCustomKernel(const std::vector<double> &weights, const Offset &size, bool normalize);
+Kernel CreateCustomKernel(const std::vector<double> &weights, const Offset &size, bool normalize,
+                          const std::array<double, 3> &spacing = {});
 
 // A plan with what it says of itself.
 class GridPlan {
@@ -103,6 +113,10 @@ private:
   Plan Handle;
   paraconv_plan_info Description{};
 };
+
+// A task's plan before its arrays are known.
+GridPlan ForeseenPlan(const FilterSpec &spec, const Task &task, const Geometry &geometry,
+                      paraconv_type type = PARACONV_FLOAT32);
 
 // The points that Crop leaves.
 Box OutputDomain(const FilterSpec &spec, const Geometry &geometry);

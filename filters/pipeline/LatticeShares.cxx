@@ -106,6 +106,7 @@ void LatticeUpdate::ExecuteShares(const Ranks &ranks, const RunJob &run, OutputP
     Sources sources;
     paraconv_job job{};
     Targets targets;
+    std::vector<double> changes;
     ranks.Together([&] {
       const Box share = ShareOf(step.Plan, ranks.Rank(), ranks.Count());
       const bool alone =
@@ -114,11 +115,15 @@ void LatticeUpdate::ExecuteShares(const Ranks &ranks, const RunJob &run, OutputP
       sources = this->LentBy(step);
       job = JobOver(share, sources);
       targets = TargetsOf(step, alone ? &results.begin()->second : nullptr, copies, job);
+      changes.resize(step.Arrays.Work->Changes.empty() ? 0 : step.Options.iterations);
+      job.changes = changes.data();
     });
     const paraconv_report report = run(step.Plan, job, this->ValuesOf(step));
     ranks.Together([&] {
       this->Record(step, job, report);
       targets.SetRanges();
+      if (!changes.empty() && ranks.Rank() == 0)
+        this->Log.AddSeries({step.Arrays.Work->Changes, changes});
     });
     this->DealOut(ranks, step, targets.Outputs, copies, results);
   }

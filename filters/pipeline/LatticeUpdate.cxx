@@ -63,8 +63,11 @@ void LatticeUpdate::CheckGrid() const {
   if (this->Spec.WorldUnits)
     throw Failure(this->Spec.GridKernel +
                   " cannot take World units on a curvilinear grid, where a distance does not "
-                  "follow one axis. Set Units to Samples, or apply Resample To Image first. For "
-                  "NetCDF, set the reader's SphericalCoordinates=0.");
+                  "follow one axis. " +
+                  (this->Spec.Tasks.front().Outputs.front().WithoutAxes.empty()
+                       ? "Set Units to Samples, or apply"
+                       : "Apply") +
+                  " Resample To Image first. For NetCDF, set the reader's SphericalCoordinates=0.");
   if (this->Spec.Sweeps())
     throw Failure("A sweep needs the sizes of the samples, which a curvilinear grid has only with "
                   "Units set to World.");
@@ -80,13 +83,16 @@ LatticeUpdate::Step LatticeUpdate::PlanStep(const FilterSpec &sized, const Opera
     else
       this->Log.Warn(output.WithoutAxes);
   }
-  paraconv_plan_options options = OptionsFor(this->Spec, operands, ports);
+  if (ports.empty())
+    throw Failure(operands.Work->Outputs.front().WithoutAxes);
+  paraconv_plan_options options = OptionsFor(sized, operands, ports);
   if (HasHidden(lattice, centering) || !this->Shape.Covers(&Member::Held, centering))
     options.blank_bits = HiddenBits(centering);
 
   Step step{operands, GridPlan(sized, this->Shape.Grid(), options), {}, options, 0, 0};
   step.Results = ResultsOf(*operands.Work, step.Plan.Info(),
                            operands.Inputs[0] ? operands.Inputs[0]->VtkType : VTK_VOID);
+  WarnOfSpacing(sized, this->Shape.Grid(), this->Log);
   WarnOfKernel(sized, this->Shape.Samples(this->Shape.Grid().Domain, centering), step.Plan.Info(),
                this->Log);
   return step;
@@ -109,15 +115,18 @@ std::vector<Box> LatticeUpdate::NeedsOf(size_t member, const Step &step) const {
   return needs;
 }
 
-// An operation's reach does not depend on the array, so one halo serves all of them. A sweep's
+// The reach of some outputs does not depend on the array, so one halo serves all of them. A sweep's
 // first step is its widest.
 void LatticeUpdate::PlanHalos() {
   for (const paraconv_centering centering : Centerings) {
     std::map<std::pair<std::string, size_t>, const Step *> kinds;
     for (const Step &step : this->Steps)
-      if (step.Arrays.Work->Centering == centering)
-        kinds.emplace(std::pair(step.Arrays.Work->Operation, this->Spec.HasCrop() ? step.Width : 0),
-                      &step);
+      if (step.Arrays.Work->Centering == centering) {
+        std::string kind = step.Arrays.Work->Operation;
+        for (const Output &output : step.Arrays.Work->Outputs)
+          kind += " " + output.Port;
+        kinds.emplace(std::pair(kind, this->Spec.HasCrop() ? step.Width : 0), &step);
+      }
     if (kinds.empty())
       continue;
     if (this->Spec.Sweeps() || this->Spec.IsGlobal)
@@ -330,20 +339,26 @@ LatticeUpdate::NewOutputs(OutputPool &pool, Copies &copies,
   return results;
 }
 
-void LatticeUpdate::Execute(const RunJob &run, OutputPool &pool, Copies &copies,
-                            std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const {
-  const ResultsByMember results = this->NewOutputs(pool, copies, outputs);
+std::array<std::vector<Batch>, 2> LatticeUpdate::Batches() const {
   std::array<std::vector<Batch>, 2> batches;
-  for (const auto &[member, arrays] : results)
+  for (size_t member = 0; member < this->Shape.Members().size(); member++)
     for (const paraconv_centering centering : Centerings)
-      if (const Box box = this->JobBox(member, centering); this->Halos[centering] && !IsEmpty(box))
-        batches[centering].push_back({box, {member}});
+      if (this->Here.Has(this->Shape.Members()[member]) && this->Halos[centering])
+        if (const Box box = this->JobBox(member, centering); !IsEmpty(box))
+          batches[centering].push_back({box, {member}});
 
   int components = 1;
   for (const Step &step : this->Steps)
     components = std::max(components, step.Arrays.Components);
   for (std::vector<Batch> &list : batches)
     list = Joined(std::move(list), components);
+  return batches;
+}
+
+void LatticeUpdate::Execute(const RunJob &run, OutputPool &pool, Copies &copies,
+                            std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const {
+  const ResultsByMember results = this->NewOutputs(pool, copies, outputs);
+  const std::array<std::vector<Batch>, 2> batches = this->Batches();
   for (const Step &step : this->Steps)
     for (const Batch &batch : batches[step.Arrays.Work->Centering])
       this->ExecuteStep(step, batch, run, copies, results);

@@ -30,6 +30,11 @@ public:
   void Execute(const RunJob &run, OutputPool &pool, Copies &copies,
                std::vector<vtkSmartPointer<vtkDataObject>> &outputs) const;
 
+  // Raises each task's entry to the greatest value of its gauge on this rank.
+  void Gauge(const RunJob &run, Copies &copies, std::vector<double> &greatest) const;
+  // Plans those tasks again, with what all ranks found.
+  void Calibrate(const std::vector<double> &greatest);
+
   void Sweep(const RunJob &run, Copies &copies, Tallies &tallies) const;
   // The same two for a global kernel. They are collective.
   void ExecuteShares(const Ranks &ranks, const RunJob &run, OutputPool &pool, Copies &copies,
@@ -71,6 +76,7 @@ private:
   std::vector<Box> NeedsOf(size_t member, const Step &step) const;
   std::vector<Part> OwnParts(paraconv_centering centering) const;
   int64_t ValuesOf(const Step &step) const;
+  std::array<std::vector<Batch>, 2> Batches() const;
   Sources SourcesOf(const Step &step, const Batch &batch, Copies &copies) const;
   Sources LentBy(const Step &step) const;
   static paraconv_job JobOver(const Box &box, const Sources &sources);

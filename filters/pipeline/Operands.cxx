@@ -57,6 +57,14 @@ void TakeSecond(Task &task, const std::vector<Block> &blocks) {
                   ": both must be point data, or both cell data.");
 }
 
+void DropOutputsNotFor(const ArrayInfo &array, std::vector<Output> &outputs) {
+  const auto isNot = [&](const Output &output) {
+    return !output.OnlyFor.empty() &&
+           !std::count(output.OnlyFor.begin(), output.OnlyFor.end(), array.Components);
+  };
+  outputs.erase(std::remove_if(outputs.begin(), outputs.end(), isNot), outputs.end());
+}
+
 // Whether the task stays.
 bool Settle(Task &task, const std::vector<Block> &blocks) {
   if (task.CenteringIsHint)
@@ -67,7 +75,8 @@ bool Settle(Task &task, const std::vector<Block> &blocks) {
     const ArrayInfo &array = Require(blocks, task.Centering, name);
     if (task.CheckInput)
       task.CheckInput(array);
-    if (!array.Filterable)
+    DropOutputsNotFor(array, task.Outputs);
+    if (!array.Filterable || task.Outputs.empty())
       return false;
   }
   if (!task.Weight.empty())
@@ -134,15 +143,24 @@ std::string Operands::Label() const {
 void SettleTasks(FilterSpec &spec, const std::vector<Block> &blocks) {
   std::vector<Task> tasks;
   std::set<std::pair<paraconv_centering, std::string>> outputs;
+  std::set<std::string> given;
   for (Task task : spec.Tasks) {
     if (!Settle(task, blocks))
       continue;
-    for (const Output &output : task.Outputs)
+    for (const Output &output : task.Outputs) {
+      given.insert(output.Port);
       if (!outputs.emplace(task.Centering, output.Name).second)
         throw Failure("Two results would be named " + Quoted(output.Name) +
                       ". Change Result Suffix.");
+    }
     tasks.push_back(std::move(task));
   }
+  for (const Task &task : spec.Tasks)
+    for (const Output &output : task.Outputs)
+      if (!output.OnlyFor.empty() && !given.count(output.Port))
+        throw Failure("The " + output.Port +
+                      " needs a vector of 2 or 3 components, and no selected array is one. Merge "
+                      "Vector Components makes one of scalars.");
   spec.Tasks = std::move(tasks);
 }
 

@@ -116,21 +116,19 @@ void AnnounceScalars(vtkInformation *input, vtkInformation *output, const Filter
   const int inputType = scalars->Get(vtkDataObject::FIELD_ARRAY_TYPE());
   // The result's type depends on neither the kernel nor the grid.
   FilterSpec identity;
-  identity.MakeKernel = [](const Box &) { return CreateCustomKernel({1}, {1, 1, 1}, false); };
-  Geometry point;
-  point.Domain = {{0, 0, 0}, {1, 1, 1}};
-  paraconv_plan_options options{};
-  options.input_type = TypeOf(inputType).value_or(PARACONV_FLOAT64);
-  options.output_type = spec.Options.output_type;
+  identity.SetKernel({});
+  identity.Options.output_type = spec.Options.output_type;
+  identity.Options.frangi_gamma = spec.Options.frangi_gamma;
+  Geometry cube;
+  cube.Domain = {{0, 0, 0}, {2, 2, 2}};
   const Task &task = spec.Tasks[0];
-  options.operation_name = task.Operation.c_str();
-  options.components = task.Components;
-  for (const ResultKind &kind :
-       ResultsOf(task, GridPlan(identity, point, options).Info(), inputType))
+  const GridPlan plan =
+      ForeseenPlan(identity, task, cube, TypeOf(inputType).value_or(PARACONV_FLOAT64));
+  for (const ResultKind &kind : ResultsOf(task, plan.Info(), inputType))
     if (std::count(kind.Array->Roles.begin(), kind.Array->Roles.end(),
                    vtkDataSetAttributes::SCALARS))
-      vtkDataObject::SetPointDataActiveScalarInfo(output, kind.VtkType,
-                                                  task.Components ? kind.Components : -1);
+      return vtkDataObject::SetPointDataActiveScalarInfo(
+          output, kind.VtkType, task.Components || kind.Components > 1 ? kind.Components : -1);
 }
 
 void SetWholeExtent(vtkInformation *output, const Box &points) {

@@ -8,6 +8,12 @@
 namespace paraconv {
 namespace {
 
+bool Suits(int role, int components) {
+  return role == vtkDataSetAttributes::VECTORS   ? components == 3
+         : role == vtkDataSetAttributes::TENSORS ? components == 6 || components == 9
+                                                 : true;
+}
+
 void KeepActiveArrays(vtkDataSetAttributes &input, vtkDataSetAttributes &output) {
   for (int role = 0; role < vtkDataSetAttributes::NUM_ATTRIBUTES; role++) {
     vtkAbstractArray *before = input.GetAbstractAttribute(role);
@@ -38,7 +44,7 @@ Result AddResult(const ResultKind &kind, const Task &task, vtkIdType tuples, con
                  vtkDataObject *input, vtkDataObject *output, OutputPool &pool) {
   const auto array = pool.NewArray(kind.VtkType, kind.Components, tuples);
   const ArrayInfo *source = block.Find(task.Centering, task.Inputs[0]);
-  if (!kind.Array->ComponentNames.empty()) {
+  if (kind.Array->ComponentNames.size() == static_cast<size_t>(kind.Components)) {
     for (int c = 0; c < kind.Components; c++)
       array->SetComponentName(c, kind.Array->ComponentNames.at(c).c_str());
   } else if (source && task.Inputs.size() == 1 && source->Components == kind.Components) {
@@ -59,8 +65,7 @@ void SetActiveArrays(const std::vector<Result> &results, vtkDataObject *input,
   std::array<std::array<bool, vtkDataSetAttributes::NUM_ATTRIBUTES>, 2> given{};
   for (const auto &[task, named, array] : results)
     for (const int role : named->Roles)
-      if (bool &done = given[task->Centering][role];
-          !done && (role != vtkDataSetAttributes::VECTORS || array->GetNumberOfComponents() == 3))
+      if (bool &done = given[task->Centering][role]; !done && Suits(role, array->GetNumberOfComponents()))
         done =
             AttributesOf(output, task->Centering)->SetActiveAttribute(array->GetName(), role) >= 0;
 }

@@ -7,6 +7,7 @@
 
 #include <vtkCompositeDataIterator.h>
 #include <vtkCompositeDataSet.h>
+#include <vtkDoubleArray.h>
 #include <vtkFieldData.h>
 #include <vtkNew.h>
 #include <vtkStringArray.h>
@@ -41,10 +42,11 @@ struct Summary {
   std::string Line;
   std::vector<std::string> Warnings;
   std::vector<Survey> Surveys;
+  std::vector<Series> Numbers;
 
   template <class Archive>
   void Visit(Archive &archive) {
-    archive(this->Line, this->Warnings, this->Surveys);
+    archive(this->Line, this->Warnings, this->Surveys, this->Numbers);
   }
 };
 
@@ -92,9 +94,11 @@ private:
   void PlanSweep();
   void PlanLattices();
   void PrepareEngine();
+  void Calibrate(const RunJob &run, Copies &copies);
   void Execute();
   void PassOtherLeaves();
   bool IsInStreamedPiece(size_t leaf) const;
+  bool IsAskedWhole() const;
   std::set<std::string> WarningsOfAll(const std::vector<Summary> &summaries) const;
   void Publish(vtkDataObject *output, const std::vector<Summary> &summaries) const;
 
@@ -285,6 +289,30 @@ void Updater::PrepareEngine() {
 }
 
 // Collective.
+void Updater::Calibrate(const RunJob &run, Copies &copies) {
+  const std::vector<Task> &tasks = this->Order.Spec.Tasks;
+  if (std::all_of(tasks.begin(), tasks.end(), [](const Task &task) { return task.Gauge.empty(); }))
+    return;
+  std::vector<double> greatest;
+  this->Group.Together([&] {
+    greatest.resize(tasks.size());
+    for (const LatticeUpdate &update : this->Updates)
+      update.Gauge(run, copies, greatest);
+  });
+  const std::vector<std::vector<double>> all = this->Group.Gather(greatest);
+  this->Group.Together([&] {
+    for (const std::vector<double> &found : all)
+      for (size_t i = 0; i < greatest.size(); i++)
+        greatest[i] = std::max(greatest[i], found.at(i));
+    for (LatticeUpdate &update : this->Updates)
+      update.Calibrate(greatest);
+    if (!this->IsAskedWhole())
+      this->Log.Warn("Only a part of the output is asked for, so the automatic Gamma follows that "
+                     "part. Set Gamma, or the parts will not fit together.");
+  });
+}
+
+// Collective.
 void Updater::Execute() {
   const bool global = this->Order.Spec.IsGlobal;
   this->Group.Together([&] {
@@ -310,6 +338,7 @@ void Updater::Execute() {
     return report;
   };
   Copies copies(this->Kept.Library);
+  this->Calibrate(run, copies);
   const auto runAll = [&] {
     for (const LatticeUpdate &update : this->Updates)
       if (this->Sums)
@@ -354,15 +383,18 @@ bool Updater::IsInStreamedPiece(size_t leaf) const {
   return leaf * asked.Pieces / this->Outputs.size() == static_cast<size_t>(asked.Piece);
 }
 
+bool Updater::IsAskedWhole() const {
+  return std::all_of(this->Windows.begin(), this->Windows.end(),
+                     [](const Window &window) { return !window.SubExtent && window.Pieces == 1; });
+}
+
 std::set<std::string> Updater::WarningsOfAll(const std::vector<Summary> &summaries) const {
   Surveys surveys;
   for (const Summary &summary : summaries)
     for (const Survey &survey : summary.Surveys)
       surveys.Add(survey);
-  const bool whole =
-      std::all_of(this->Windows.begin(), this->Windows.end(),
-                  [](const Window &window) { return !window.SubExtent && window.Pieces == 1; });
-  std::set<std::string> warnings = WarningsOf(surveys.All(), this->Order.Spec.Options, whole);
+  std::set<std::string> warnings =
+      WarningsOf(surveys.All(), this->Order.Spec.Options, this->IsAskedWhole());
   for (const Summary &summary : summaries)
     warnings.insert(summary.Warnings.begin(), summary.Warnings.end());
   return warnings;
@@ -388,6 +420,13 @@ void Updater::Publish(vtkDataObject *output, const std::vector<Summary> &summari
   for (const Summary &summary : summaries)
     report->InsertNextValue(summary.Line);
   output->GetFieldData()->AddArray(report);
+  for (const Series &series : summaries.front().Numbers) {
+    const vtkNew<vtkDoubleArray> array;
+    array->SetName(series.Name.c_str());
+    for (const double value : series.Values)
+      array->InsertNextValue(value);
+    output->GetFieldData()->AddArray(array);
+  }
 }
 
 Outcome Updater::Run(vtkDataObject *output) {
@@ -419,7 +458,8 @@ Outcome Updater::Run(vtkDataObject *output) {
       this->PassOtherLeaves();
     summary = {this->Log.Line(this->Here.Rank),
                {this->Log.Warnings().begin(), this->Log.Warnings().end()},
-               this->Log.Surveys()};
+               this->Log.Surveys(),
+               this->Log.Numbers()};
   });
   const std::vector<Summary> summaries = this->Group.Gather(std::move(summary));
 

@@ -7,6 +7,8 @@ namespace {
 
 // By which a Gaussian's taps may miss its width.
 constexpr double WidthTolerance = 0.1;
+// And by which a kernel image's spacing may differ from the grid's.
+constexpr double SpacingTolerance = 0.01;
 
 bool Reads(const Task &task, const std::string &name) {
   return std::count(task.Inputs.begin(), task.Inputs.end(), name) > 0;
@@ -65,6 +67,21 @@ void WarnOfKernel(const FilterSpec &spec, const Box &domain, const paraconv_plan
                 "axis alone, and Truncate to 2 or more.");
 }
 
+void WarnOfSpacing(const FilterSpec &spec, const Geometry &grid, Report &report) {
+  std::string differs;
+  for (int axis = 0; axis < 3; axis++) {
+    const double own = spec.KernelSpacing[axis],
+                 step = MeanStep(grid.Coordinates[axis], grid.Spacing[axis]);
+    if (own != 0 && Size(grid.Domain, axis) > 1 && !(std::abs(own / step - 1) <= SpacingTolerance))
+      differs += (differs.empty() ? "" : " and ") + Text(own) + " against " + Text(step) +
+                 " along " + "xyz"[axis];
+  }
+  if (!differs.empty())
+    report.Warn("The kernel image's spacing is not the input's: " + differs +
+                ". Each of its samples still counts as one of the input's. Switch Resample Kernel "
+                "on, or give both the same spacing.");
+}
+
 void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &job,
                Report &report) {
   if (job.met_missing && spec.IsGlobal)
@@ -90,6 +107,9 @@ void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &
                 "gradient and " +
                 Quoted(sloped->Name) +
                 (spec.Sweeps() ? " are left out of the means." : " are NaN.") + " Widen it.");
+  if (job.met_negative)
+    report.Warn("The negative values of " + Quoted(task.Inputs.front()) +
+                " are taken as 0. If they are more than noise, add an offset first.");
   if (job.saturated)
     report.Warn("Values of " + Quoted(task.Outputs.front().Name) +
                 " saturated at the limits of its integer type. Output Type Automatic keeps them.");

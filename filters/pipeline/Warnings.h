@@ -17,6 +17,9 @@ void WarnOfKernel(const FilterSpec &spec, const Box &domain, const paraconv_plan
 void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &job,
                Report &report);
 
+// Of a kernel image whose spacing is not the grid's.
+void WarnOfSpacing(const FilterSpec &spec, const Geometry &grid, Report &report);
+
 } // namespace paraconv
 
 #endif

@@ -21,7 +21,7 @@ PARAVIEW_6_PACKAGES=(
   xsltproc
 )
 
-TEST_PACKAGES=(git file locales libegl-dev libgl-dev)
+TEST_PACKAGES=(git file locales libegl-dev libgl-dev python3-skimage)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck python3-venv)
 
 install_packages() {

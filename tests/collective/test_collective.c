@@ -149,17 +149,37 @@ TEST_CASES(collective, a_cutoff_goes_by_pencils_from_and_to_any_boxes, 24) {
   check_unchanged(s);
 }
 
+TEST_CASES(collective, a_deconvolution_has_the_serial_bits, 12) {
+  context();
+  problem *p = random_kernel(number % 2 ? SEPARABLE_CUSTOM : DENSE_CUBE, random_axes(), number);
+  make_weights_positive(p);
+  random_grid(p, false);
+  random_values(p);
+  make_restoration(p);
+  p->plan.accelerate = number % 3 == 0, p->plan.total_variation = number % 3 == 1 ? 0.01 : 0;
+  const outcome whole = run_problem(p, NULL);
+  solver *s = new_solver(p, whole.box, false, on_gpu() && number / 2 % 2);
+  CHECK_OK(execute(s, p));
+  if (s->count > 0)
+    check_same_bits(
+        p, &whole,
+        &(const outcome){.box = s->own, .values = {buffer_take(s->outputs[RESULT], s->own)}});
+  check_unchanged(s);
+}
+
 /* The first call comes before any transpose, and the others between them. */
 static int cancel_later(void *calls, double fraction) {
   return (void)fraction, --*(int *)calls < 0;
 }
 
-TEST_CASES(collective, a_rank_that_stops_amid_the_transposes_stops_all, 4) {
+TEST_CASES(collective, a_rank_that_stops_amid_transposes_or_iterations_stops_all, 8) {
   context();
   double *kept = NULL;
   problem *p = two_waves(4, &kept);
+  if (number >= 4)
+    use_box(p, 3), make_restoration(p);
   solver *s = new_solver(p, p->plan.domain, true, false);
-  int calls = (int)number;
+  int calls = (int)number % 4;
   s->job.progress = rank == 0 ? cancel_later : NULL, s->job.progress_user = &calls;
   CHECK_FAILS(execute(s, p), PARACONV_CANCELLED, "cancelled");
   check_unchanged(s);

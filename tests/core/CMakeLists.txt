@@ -33,7 +33,7 @@ target_link_libraries(core_tests PRIVATE core_test_support paraconv)
 paraconv_warnings(core_tests)
 
 foreach(group IN ITEMS sums missing world stress variance tiles properties means wide load passes
-                       marches ranges scales)
+                       marches ranges scales imaging)
   paraconv_add_core_test(${group} core_tests DEVICES cpu gpu GROUPS ${group})
 endforeach()
 paraconv_add_core_test(known core_tests DEVICES cpu gpu GROUPS known kept names refusals)

@@ -38,7 +38,11 @@ TEST_CASES(method, separable_kernels_take_as_few_passes_as_fit, 11) {
   CHECK_THAT(strcmp(found, ALL[number].passes) == 0, "passes %s", found);
 }
 
-static bool wants_fft(const paraconv_plan *plan) { return pc_fft_step_of(plan, &plan->program); }
+static bool wants_fft(const paraconv_plan *plan) {
+  bool any = false;
+  PC_EACH_STEP(&plan->program) { any |= pc_wants_fft(plan, &plan->program, step); }
+  return any;
+}
 
 /* The kinds of the steps that the GPU runs for one output: Map, Filter or Centred moments. */
 static void check_steps(paraconv_plan_options options, const char *output, const char *expected) {

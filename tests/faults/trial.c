@@ -5,9 +5,9 @@
 #include "reference.h"
 
 problem *trial_problem(int64_t number, setup *how) {
-  static const family KINDS[TRIAL_COUNT] = {SMALL_RADIUS, DENSE_CUBE,       LAPLACIAN,
-                                            FFT_SIZED,    SEPARABLE_CUSTOM, SPHERE,
-                                            SMALL_RADIUS, DENSE_CUBE,       SMALL_RADIUS};
+  static const family KINDS[TRIAL_COUNT] = {SMALL_RADIUS,     DENSE_CUBE, LAPLACIAN,    FFT_SIZED,
+                                            SEPARABLE_CUSTOM, SPHERE,     SMALL_RADIUS, DENSE_CUBE,
+                                            SMALL_RADIUS,     DENSE_CUBE};
   problem *p = random_kernel(KINDS[number], 7, 2);
   make_weights_positive(p);
   p->plan.domain = box_of(24, 10, 8);
@@ -27,6 +27,8 @@ problem *trial_problem(int64_t number, setup *how) {
     p->plan.weights_storage = p->plan.input_storage = PARACONV_STORAGE_TEXTURE;
   if (number == 8 && on_gpu())
     how->source_memory = how->output_memory = PARACONV_MEMORY_DEVICE;
+  if (number == 9)
+    make_restoration(p);
   return p;
 }
 

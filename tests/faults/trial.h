@@ -5,7 +5,7 @@
 #include "problem.h"
 #include "seam.h"
 
-enum { FFT_TRIAL = 3, TRIAL_COUNT = 9 };
+enum { FFT_TRIAL = 3, TRIAL_COUNT = 10 };
 
 /* Small problems that between them take every method and stage. */
 problem *trial_problem(int64_t number, setup *how);

@@ -60,7 +60,7 @@ set(runs example.demo)
 paraconv_add_display_test(example.demo ${PROJECT_SOURCE_DIR}/scripts/demo
                           --plugin $<TARGET_FILE:ParaConv> --output ${pictures})
 foreach(example scale_separation masked_field denoise_contour ocean_eddies unstructured_flow
-                scale_sweep dynamic_smagorinsky)
+                scale_sweep dynamic_smagorinsky vessels restored_volume)
   list(APPEND runs example.${example})
   paraconv_add_display_test(example.${example} ${PARACONV_PVBATCH} --dr
                             ${PROJECT_SOURCE_DIR}/examples/${example}.py

@@ -41,7 +41,7 @@ class FirstApply(support.TestCase):
 
     def test_a_sweep_opens_in_a_logarithmic_chart(self):
         gui = Session()
-        for scene in (f"simple.Tetrahedralize(simple.ExtractSubset({FLOW}, SampleRateK=8))", FLOW):
+        for scene in (f"simple.Tetrahedralize(simple.Slice({FLOW}))", FLOW):
             gui.python(f"clear(); start({scene})")
             gui.add("ScaleSweep")
             gui.apply()

@@ -8,6 +8,7 @@ import numpy as np
 import reference
 import support
 from paraview import simple
+from scipy import ndimage
 
 FOLDER = Path(os.environ["PARACONV_PICTURES"])
 
@@ -40,8 +41,13 @@ class Pictures(support.TestCase):
         self.check_smoother(*panels("before_after.png", 2))
         self.check_smoother(*panels("scale_separation.png", 4)[:2])
         self.check_smoother(*panels("denoise_contour.png", 2))
+        self.check_smoother(*panels("vessels.png", 2))
         self.check_smoother(*panels("ocean_eddies.png", 3)[:2])
         self.check_smoother(*panels("unstructured_flow.png", 3)[:2])
+
+    def test_the_restored_beads_stand_apart(self):
+        counts = [ndimage.label(p.min(axis=2) < 240)[1] for p in panels("restored_volume.png", 2)]
+        self.assertGreater(counts[1], 4 * counts[0])
 
     def test_propagate_widens_the_land_ignore_keeps_it_and_fill_narrows_it(self):
         measured, propagate, ignore, fill = (

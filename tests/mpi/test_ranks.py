@@ -3,11 +3,13 @@
 import distributed
 from composites import Composites
 from deliveries import Readers, Sources
+from derivatives import Derivatives
 from devices import Devices, Failures
 from downstream import CroppedExtents, GhostLayers, Parts
 from halos import Halos
 from on_meshes import OnMeshes
 from real_data import RealData
+from restoring import Restoring
 from scales import Scales
 from science import SciberQuest, Science
 from settings import Settings
@@ -16,6 +18,7 @@ from spreading import Spreading
 __all__ = [
     "Composites",
     "CroppedExtents",
+    "Derivatives",
     "Devices",
     "Failures",
     "GhostLayers",
@@ -24,6 +27,7 @@ __all__ = [
     "Parts",
     "Readers",
     "RealData",
+    "Restoring",
     "Scales",
     "SciberQuest",
     "Science",

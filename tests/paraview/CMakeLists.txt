@@ -7,7 +7,7 @@ endforeach()
 
 foreach(suite cases random output errors reuse masks transfer kernel_image stress variance
               real_data sciberquest ordinary_data warnings ranges many meshes globe
-              cutoff sweep two_fields)
+              cutoff sweep two_fields derivatives slopes deconvolution)
   paraconv_add_pvbatch_test(paraview.${suite} test_${suite}.py)
 endforeach()
 

@@ -1,6 +1,7 @@
 """ConvolutionWithKernelImage takes its weights from a second input."""
 
 import grids
+import imaging
 import numpy as np
 import reference
 import support
@@ -69,6 +70,53 @@ class KernelImage(support.TestCase):
             weights = np.flip(grids.field(support.output(kernel), "RTData"))
             result = grids.field(support.output(proxy), "f_filtered")
             reference.Filter(FIELD.shape, {}, weights=weights).assert_gives(result, FIELD)
+
+    def spread(self, kernel, spacing, name="ConvolutionWithKernelImage", **settings):
+        """What becomes of an impulse."""
+        impulse = np.pad(np.ones((1, 1, 1)), 20)
+        grid = grids.image({"f": impulse}, spacing=spacing)
+        output = support.apply(name, grid, KernelImage=support.source(kernel), **settings)
+        return grids.field(output, grids.names(output)[-1])
+
+    def test_a_resampled_kernel_keeps_its_sum_and_its_size_in_the_world(self):
+        spacing, sigma = np.array([0.1, 0.1, 0.3]), np.array([0.2, 0.3, 0.6])
+        for step in (0.05, 0.07, 0.15):
+            size = 2 * np.ceil(5 * sigma / step).astype(int) + 1
+            psf = imaging.bell(size, sigma / step)
+            found = self.spread(
+                grids.image({"psf": psf}, spacing=[step] * 3), spacing, ResampleKernel=1
+            )
+            self.assertAlmostEqual(found.sum() / psf.sum(), 1, 12)
+            offsets = (np.indices(found.shape) - 20) * spacing.reshape(3, 1, 1, 1)
+            moments = [(offsets**n * found).sum((1, 2, 3)) / found.sum() for n in (1, 2)]
+            np.testing.assert_allclose(moments[0], 0, 0, 1e-12)
+            # A sample stands for its whole voxel, in the kernel image and in the grid.
+            np.testing.assert_allclose(moments[1], sigma**2 + (spacing**2 + step**2) / 12, 0.02)
+
+    def test_resampling_adds_up_whole_samples_and_follows_a_falling_axis(self):
+        kernel = grids.image({"psf": grids.row(np.arange(1.0, 10))}, spacing=(1, 7, 7))
+        for step, wanted in ((3, [6, 15, 24]), (-3, [24, 15, 6])):
+            found = self.spread(kernel, (step, 1, 1), ResampleKernel=1)
+            np.testing.assert_allclose(found[18:23, 20, 20], [0, *wanted, 0], 0, 1e-12)
+
+    def test_other_spacings_warn_unless_the_kernel_is_resampled(self):
+        kernel = grids.image({"psf": imaging.bell((5, 5, 5), 1)}, spacing=[0.05] * 3)
+        for name in ("ConvolutionWithKernelImage", "Deconvolution"):
+            with self.assert_warning("0.05 against 0.1 along x.*0.3 along z.*Resample Kernel"):
+                self.spread(kernel, (0.1, 0.05, 0.3), name)
+            self.spread(kernel, (0.1, 0.05, 0.3), name, ResampleKernel=1)
+
+    def test_what_cannot_be_resampled_is_refused(self):
+        uneven = grids.rectilinear([[0, 1, 3], [0], [0]], {"f": grids.row([1.0, 2, 1])})
+        even, huge = (grids.image({"f": np.ones((3, 1, 1))}, spacing=[s] * 3) for s in (1, 1e9))
+        for pattern, grid, kernel in (
+            ("stretched axis x", uneven, even),
+            ("even spacing", even, uneven),
+            ("same units", even, huge),
+        ):
+            with self.subTest(pattern), self.assert_error(pattern):
+                settings = {"KernelImage": support.source(kernel), "ResampleKernel": 1}
+                support.apply("ConvolutionWithKernelImage", grid, **settings)
 
     def test_unusable_kernel_images_are_refused(self):
         for pattern, fields in (

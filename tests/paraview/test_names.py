@@ -1,5 +1,6 @@
 """Pins what scripts and state files hold: names, defaults and enumeration numbers."""
 
+import imaging
 import reference
 import support
 from paraview import simple
@@ -15,6 +16,7 @@ ENUMERATIONS = {  # each value's number is its place in the list
         "Spectral Cutoff",
     ],
     "GaussianSize": ["Sigma", "Width", "FWHM"],
+    "Outputs": imaging.FIRST + imaging.SECOND,
     "ProfileAxis": ["None", "X", "Y", "Z"],
     "Units": ["Samples", "World", "Kilometres"],
     **reference.boundaries(reference.BOUNDARIES),
@@ -25,13 +27,13 @@ ENUMERATIONS = {  # each value's number is its place in the list
 DEVICE = {"Device": "Automatic", "DeviceMemoryLimit": 0, "GPUsPerHost": -1, "GPURanksPerHost": -1}
 DEVICE |= {"DirectOnly": 0, "SpreadOverRanks": 0}
 GLOBE = {"PlanetRadius": 6371, "Longitude": ["POINTS", "None"], "Latitude": ["POINTS", "None"]}
+ARRAYS = {"PointDataArrays": ["RTData"], "CellDataArrays": []}
 CONVOLUTION = {
     **reference.DEFAULTS,
     **DEVICE,
     **GLOBE,
     "EastNorthVectors": 0,
-    "PointDataArrays": ["RTData"],
-    "CellDataArrays": [],
+    **ARRAYS,
     "WeightArray": ["POINTS", "None"],
     "ComputeResidual": 0,
     "ComputeVariance": 0,
@@ -41,7 +43,7 @@ CONVOLUTION = {
 }
 BUILT_IN_KERNEL = {"Kernel", "Sigma", "Width", "GaussianSize", "Truncate", "Units"}
 BUILT_IN_KERNEL |= {*GLOBE, "EastNorthVectors"}
-FLOW = {"VelocityMode": "Vector", "Density": ["POINTS", "None"], "StrainOrder": 2}
+FLOW = {"VelocityMode": "Vector", "Density": ["POINTS", "None"], "StrainOrder": "2"}
 VELOCITY = ["Velocity", "VelocityX", "VelocityY", "VelocityZ"]
 SMOOTHING = {"Gaussian": 0, "Box": 1, "Sphere": 3, "Low Pass": 4, "Spectral Cutoff": 6}
 MANUAL = {
@@ -49,6 +51,8 @@ MANUAL = {
     "ConvolutionWithKernelImage": "filters",
     "SubfilterStress": "flows",
     "ScaleSweep": "flows",
+    "Derivatives": "derivatives",
+    "Deconvolution": "deconvolution",
     "SQKernelConvolution": "sciberquest",
 }
 DERIVATIVE = {"DerivativeOrder", "ScaleNormalize"}
@@ -61,7 +65,7 @@ def wavelet():
 
 
 def blank_proxy(name):
-    inputs = {"KernelImage": wavelet()} if "KernelImage" in name else {}
+    inputs = {"KernelImage": wavelet()} if name.endswith(("KernelImage", "Deconvolution")) else {}
     return getattr(simple, name)(Input=wavelet(), **inputs)
 
 
@@ -95,6 +99,21 @@ class Names(support.TestCase):
     def test_convolution_with_kernel_image(self):
         proxy = simple.ConvolutionWithKernelImage(Input=wavelet(), KernelImage=wavelet())
         defaults = without(CONVOLUTION, BUILT_IN_KERNEL | DERIVATIVE)
+        self.check(proxy, defaults | {"ResampleKernel": 0}, ["KernelImage", "KernelArray"])
+        self.check_enumerations(proxy, defaults)
+
+    def test_derivatives(self):
+        proxy = simple.Derivatives(Input=wavelet())
+        unused = {"Kernel", "Width", "GaussianSize", "NormalizeKernel", *DERIVATIVE}
+        defaults = without(reference.DEFAULTS, unused) | ARRAYS | DEVICE | GLOBE
+        defaults |= {"Outputs": ["Gradient"], "IntegrationSigma": [2, 2, 2], "Scales": []}
+        self.check(proxy, defaults | {"BlackRidges": 0, "Alpha": 0.5, "Beta": 0.5, "Gamma": 0}, [])
+        self.check_enumerations(proxy, [*defaults])
+
+    def test_deconvolution(self):
+        proxy = blank_proxy("Deconvolution")
+        defaults = reference.boundaries("Reflect") | {"BoundaryValue": 0} | ARRAYS | DEVICE
+        defaults |= {"Iterations": 10, "Accelerate": 0, "TotalVariation": 0, "ResampleKernel": 0}
         self.check(proxy, defaults, ["KernelImage", "KernelArray"])
         self.check_enumerations(proxy, defaults)
 

@@ -1,8 +1,5 @@
 <!-- The default arrays, and the names of their results (see ResultHints.h). -->
-<InitializationHelper class="vtkParaConvArrayDefaults">
-  <Property name="PointDataArrays"/>
-  <Property name="CellDataArrays"/>
-</InitializationHelper>
+@array_defaults@
 <Result of="PointDataArrays" name="{}{ResultSuffix}"/>
 <Result of="CellDataArrays" name="{}{ResultSuffix}"/>
 <Result of="PointDataArrays" name="{}_residual" if="ComputeResidual"/>

@@ -8,7 +8,7 @@
     <Entry text="Kilometres" value="2"/>
   </EnumerationDomain>
   <Documentation>
-    Whether sizes and derivatives count samples or the grid's own length. In World, a
+    Whether sizes, and Convolution's derivatives, count samples or the grid's own length. In World, a
     Gaussian, a Box or a Sphere also works on any mesh. Kilometres filter on the globe, level by
     level, with the first entry of Sigma or Width.
   </Documentation>

@@ -2,6 +2,7 @@
 #ifndef PARACONV_MESH_STEPS_RESULTS_H
 #define PARACONV_MESH_STEPS_RESULTS_H
 
+#include "base/symmetric.h"
 #include "mesh/steps/samples.h"
 #include "program/moments.h"
 
@@ -127,31 +128,6 @@ PC_INLINE void pc_covariances_item(const pc_finish_arguments *call, int64_t i) {
   }
 }
 
-/* Jacobi's rotations make a symmetric matrix diagonal, and turn the rows of `axes` with it. */
-PC_INLINE void pc_diagonalise(double matrix[3][3], double axes[3][3]) {
-  for (int sweep = 0; sweep < 5; sweep++)
-    PC_UNROLL for (int p = 0; p < 3; p++) {
-      const int q = (p + 1) % 3, r = (p + 2) % 3;
-      if (fabs(matrix[p][q]) <= 1e-17 * (fabs(matrix[p][p]) + fabs(matrix[q][q])))
-        continue;
-      const double ratio = (matrix[q][q] - matrix[p][p]) / (2 * matrix[p][q]);
-      const double t = copysign(1.0, ratio) / (fabs(ratio) + sqrt(ratio * ratio + 1));
-      const double c = 1 / sqrt(t * t + 1), s = t * c, with_p = matrix[r][p], with_q = matrix[r][q];
-      matrix[p][p] -= t * matrix[p][q], matrix[q][q] += t * matrix[p][q];
-      matrix[p][q] = matrix[q][p] = 0;
-      matrix[r][p] = matrix[p][r] = c * with_p - s * with_q;
-      matrix[r][q] = matrix[q][r] = s * with_p + c * with_q;
-      PC_UNROLL for (int a = 0; a < 3; a++) {
-        const double old = axes[p][a];
-        axes[p][a] = c * old - s * axes[q][a], axes[q][a] = s * old + c * axes[q][a];
-      }
-    }
-}
-
-PC_INLINE double pc_dot(const double a[3], const double b[3]) {
-  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 /* The principal axes of the offsets, as their spreads and the rows that measure along them. */
 typedef struct pc_plane_fit {
   double centre[3], spread[3], rows[3][3];
@@ -197,14 +173,7 @@ PC_INLINE pc_plane_fit pc_fit_plane(const pc_finish_arguments *call, int64_t i) 
     double normal[3];
     for (int a = 0; a < 3; a++)
       normal[a] = fit.rows[k][a] * call->gain[a];
-    for (int other = 0; other < k; other++) {
-      const double along = pc_dot(normal, fit.normals[other]);
-      for (int a = 0; a < 3; a++)
-        normal[a] -= along * fit.normals[other][a];
-    }
-    const double length = sqrt(pc_dot(normal, normal));
-    for (int a = 0; a < 3 && length > 0; a++)
-      fit.normals[k][a] = normal[a] / length;
+    pc_add_normal(fit.normals, k, normal);
   }
   return fit;
 }
@@ -218,24 +187,37 @@ PC_INLINE void pc_list_doubtful_item(const pc_finish_arguments *call, int64_t i)
     call->list[1 + pc_take_number(call->list)] = (int32_t)i;
 }
 
-/* In the world's axes. */
+/* The covariance of the offset along axis a with the height over the tangent plane, in radii. */
+PC_INLINE double pc_sag_along(const pc_finish_arguments *call, int64_t i, const pc_plane_fit *fit,
+                              int a) {
+  double sag = 0, squared_radius = 0;
+  for (int b = 0; b < 3; b++) {
+    const double x = call->of.places.x[b][i];
+    sag += x / call->gain[b] *
+           (pc_average(call, i, call->numbers.offsets[a][b]) - fit->centre[a] * fit->centre[b]);
+    squared_radius += x * x;
+  }
+  return sag / squared_radius;
+}
+
+/* In the world's axes. Beside a coast the sphere's sag would tilt the plane, so a vector on the
+ * globe is raised to the tangent plane as in solid rotation, in proportion to the radius. */
 PC_INLINE void pc_slope_of(const pc_finish_arguments *call, int64_t i, const pc_plane_fit *fit,
                            int v, double slope[3]) {
   const double mean = pc_average(call, i, call->numbers.value[v]);
   double cross[3];
   for (int a = 0; a < 3; a++) {
     cross[a] = pc_average(call, i, call->numbers.cross[v][a]) - mean * fit->centre[a];
+    if (call->of.east_north && v < 3)
+      cross[a] -= (call->own.shift[v] * call->own.gain[v] + mean) * pc_sag_along(call, i, fit, a);
     slope[a] = 0;
   }
   for (int k = 0; k < 3; k++)
     for (int a = 0; a < 3; a++)
       slope[a] += pc_dot(fit->rows[k], cross) / fit->spread[k] * fit->rows[k][a] * call->gain[a] /
                   call->own.gain[v];
-  for (int k = 0; k < 3; k++) {
-    const double along = pc_dot(slope, fit->normals[k]);
-    for (int a = 0; a < 3; a++)
-      slope[a] -= along * fit->normals[k][a];
-  }
+  for (int k = 0; k < 3; k++)
+    pc_take_out(fit->normals[k], slope);
 }
 
 typedef pc_finish_arguments pc_slopes_arguments;

@@ -6,17 +6,28 @@
 #include <vtkSMStringVectorProperty.h>
 #include <vtkVariant.h>
 
+#include <algorithm>
+
 namespace paraconv {
 namespace {
+
+bool IsSwitchedOn(vtkSMProxy *filter, vtkPVXMLElement *hint) {
+  const char *condition = hint->GetAttribute("if");
+  if (!condition)
+    return true;
+  const std::vector<int> values = vtkSMPropertyHelper(filter, condition).GetIntArray();
+  int entry = 0;
+  return hint->GetScalarAttribute("has", &entry)
+             ? std::count(values.begin(), values.end(), entry) > 0
+             : values.at(0) != 0;
+}
 
 std::vector<vtkPVXMLElement *> ActiveHints(vtkSMProxy *filter) {
   std::vector<vtkPVXMLElement *> active;
   vtkPVXMLElement *hints = filter->GetHints();
   for (unsigned i = 0; hints && i < hints->GetNumberOfNestedElements(); i++) {
     vtkPVXMLElement *hint = hints->GetNestedElement(i);
-    const char *condition = hint->GetAttribute("if");
-    if (hint->GetName() == std::string("Result") &&
-        (!condition || vtkSMPropertyHelper(filter, condition).GetAsInt()))
+    if (hint->GetName() == std::string("Result") && IsSwitchedOn(filter, hint))
       active.push_back(hint);
   }
   return active;

@@ -4,8 +4,9 @@
 //
 // `of` is a property that selects arrays. In `name`, {} stands for each of them and {Property} for
 // that property's value. {Property|text} takes the text where that is empty, or without one the
-// array. `if` names the switch of an optional result, and `component` says which
-// component of the result the selected scalar becomes. The main results come first.
+// array. `if` names the switch of an optional result, or a list that `has` its
+// entry. `component` says which component of the result the selected scalar becomes. The main
+// results come first.
 #pragma once
 
 #include <string>

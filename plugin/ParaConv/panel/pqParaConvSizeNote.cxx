@@ -86,7 +86,7 @@ QLabel *AddLabel(QWidget *parent, const char *name) {
 pqParaConvSizeNote::pqParaConvSizeNote(vtkPVXMLElement *config, pqPropertyWidget *units)
     : pqPropertyWidgetDecorator(config, units), Sizes(AddLabel(units, "Sizes")),
       Warning(AddLabel(units, "Warning")) {
-  if (!units->proxy()->GetProperty("Width")) { // no single size
+  if (!units->proxy()->GetProperty("Sigma")) { // no single size
     this->Sizes->hide();
     this->Warning->hide();
     return;
@@ -96,8 +96,9 @@ pqParaConvSizeNote::pqParaConvSizeNote(vtkPVXMLElement *config, pqPropertyWidget
   this->Warning->setStyleSheet("color: #d9480f; font-weight: bold"); // legible on light and dark
   for (const char *name :
        {"Input", "Kernel", "GaussianSize", "Sigma", "Width", "Units", "PlanetRadius"})
-    pqCoreUtilities::connect(units->proxy()->GetProperty(name),
-                             vtkCommand::UncheckedPropertyModifiedEvent, this, SLOT(Refresh()));
+    if (vtkSMProperty *property = units->proxy()->GetProperty(name))
+      pqCoreUtilities::connect(property, vtkCommand::UncheckedPropertyModifiedEvent, this,
+                               SLOT(Refresh()));
   connect(pqApplicationCore::instance()->getServerManagerModel(),
           &pqServerManagerModel::dataUpdated, this, &pqParaConvSizeNote::Refresh);
   this->Refresh();
@@ -111,7 +112,8 @@ void pqParaConvSizeNote::Refresh() {
     return;
   vtkPVDataInformation *data = input->GetDataInformation(Typed(filter, "Input").GetOutputPort());
   const bool inWorld = Typed(filter, "Units").GetAsInt() == 1;
-  const int sizing = QString(Typed(filter, "Kernel").GetAsString()).contains("Gaussian")
+  const int sizing = !filter->GetProperty("Kernel") ? 0
+                     : QString(Typed(filter, "Kernel").GetAsString()).contains("Gaussian")
                          ? Typed(filter, "GaussianSize").GetAsInt()
                          : 1;
   const bool bySigma = sizing == 0;

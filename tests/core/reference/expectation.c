@@ -113,6 +113,8 @@ expectation expect(const problem *p) {
     e.values[which] = SCRATCH(double, volume_of(e.box) * components_of(p, which));
     e.bounds[which] = SCRATCH(double, volume_of(e.box) * components_of(p, which));
   }
+  if (p->plan.iterations)
+    return expect_restoration(p, &e), e;
   bool extrapolates = false;
   for (int axis = 0; axis < 3; axis++)
     extrapolates |= p->plan.boundary[axis] == PARACONV_EXTRAPOLATE;

@@ -12,7 +12,7 @@ bool is_stretched(const problem *p, int axis) {
   return false;
 }
 
-static bool shares_end(const problem *p, int axis) {
+bool shares_end(const problem *p, int axis) {
   return p->plan.boundary[axis] == PARACONV_PERIODIC_SHARED_END &&
          p->plan.centering == PARACONV_POINTS;
 }

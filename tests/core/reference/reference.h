@@ -24,6 +24,7 @@ typedef struct reference_kernel {
 
 bool is_flat(const problem *p, int axis);
 bool is_stretched(const problem *p, int axis);
+bool shares_end(const problem *p, int axis);
 
 /* Where the sample `index` of the padded axis, counted from the domain's first, comes from. */
 typedef struct image {
@@ -84,6 +85,10 @@ double *convolve_weighted(const problem *p, const reference_kernel *kernel, cons
 double largest_finite(const double *values, int64_t count);
 expectation expect(const problem *p);
 void expect_stress(const problem *p, const reference_kernel *kernel, expectation *e);
+
+/* Turns a problem whose kernel has no negative weights into a deconvolution. */
+void make_restoration(problem *p);
+void expect_restoration(const problem *p, expectation *e);
 
 /* Both fail the case unless the outcome is within the bounds. */
 void check_outcome(const problem *p, const expectation *e, const outcome *got);

@@ -1,0 +1,5 @@
+<!-- The default arrays. -->
+<InitializationHelper class="vtkParaConvArrayDefaults">
+  <Property name="PointDataArrays"/>
+  <Property name="CellDataArrays"/>
+</InitializationHelper>
