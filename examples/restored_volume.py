@@ -19,8 +19,11 @@ restored = simple.Deconvolution(Input=blurred, Iterations=40, Accelerate=1, **ke
 pictures.run(restored)
 
 views = [
-    pictures.panel(title, simple.Contour(Input=source, Isosurfaces=[level]))
-    for title, source, level in (("Blurred", blurred, 30), ("Restored", restored, 80))
+    pictures.panel(title, simple.Contour(source, ContourBy=["POINTS", name], Isosurfaces=[level]))
+    for title, source, name, level in (
+        ("Blurred", blurred, "light", 25),
+        ("Restored", restored, "light_deconvolved", 100),
+    )
 ]
 views[1].CameraParallelScale = views[0].CameraParallelScale
 pictures.save(options.output, views)

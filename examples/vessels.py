@@ -1,4 +1,4 @@
-"""Finds thin and thick vessels in a noisy volume, and leaves out a blob and a plate."""
+"""Finds thin and thick vessels in a noisy volume, and leaves out a plate."""
 
 import numpy as np
 import pictures
@@ -10,7 +10,7 @@ shapes = [
     np.hypot(x + 18 - 9 * np.sin(y / 11), z - 9 * np.cos(y / 11)) / 4,  # a thick helix
     np.hypot(x - 8 - y**2 / 90, z - 18 + y / 4) / 1.6,  # a thin arc
     np.hypot(y - 20 + x / 3, z + 6 - 5 * np.sin(x / 9)) / 2.5,
-    np.sqrt((x - 20) ** 2 + (y + 20) ** 2 + z**2) / 6,  # the blob
+    np.hypot(y + 18 - 6 * np.cos(x / 12), z + 17) / 3,
     (z + 32) / 2,  # the plate
 ]
 noise = np.random.default_rng(1).normal(0, 0.15, x.shape)
@@ -26,5 +26,5 @@ views = [
     pictures.panel("Contour of the scan", bright),
     pictures.panel("Vessels, by scale", tubes, "density_vesselness_scale", (0, 5)),
 ]
-views[1].CameraParallelScale = views[0].CameraParallelScale
+views[0].CameraParallelScale = views[1].CameraParallelScale = 56
 pictures.save(options.output, views)

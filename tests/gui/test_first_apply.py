@@ -41,7 +41,10 @@ class FirstApply(support.TestCase):
 
     def test_a_sweep_opens_in_a_logarithmic_chart(self):
         gui = Session()
-        for scene in (f"simple.Tetrahedralize(simple.Slice({FLOW}))", FLOW):
+        for scene in (
+            f"simple.Tetrahedralize(simple.ExtractSubset({FLOW}, VOI=[0, 15] * 3))",
+            FLOW,
+        ):
             gui.python(f"clear(); start({scene})")
             gui.add("ScaleSweep")
             gui.apply()

@@ -47,6 +47,7 @@ class Pictures(support.TestCase):
 
     def test_the_restored_beads_stand_apart(self):
         counts = [ndimage.label(p.min(axis=2) < 240)[1] for p in panels("restored_volume.png", 2)]
+        self.assertGreater(counts[0], 0, "the panel is empty")
         self.assertGreater(counts[1], 4 * counts[0])
 
     def test_propagate_widens_the_land_ignore_keeps_it_and_fill_narrows_it(self):

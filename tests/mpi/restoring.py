@@ -10,6 +10,7 @@ from distributed import assert_serial, collect, create, serial, source, whole
 from imaging import bell
 from paraview import simple
 from pieces import Delivery
+from vtkmodules.vtkIOImage import vtkNrrdReader
 
 
 def kernel(weights, spacing=tuple(pieces.SPACING)):
@@ -56,13 +57,16 @@ class Restoring(distributed.TestCase):
             collect(create("Deconvolution", source(Delivery()), KernelImage=psf, **arrays))
 
     def test_head_ct(self):
-        def read():
-            return simple.NrrdReader(FileName=support.data_file("headsq/quarter.nhdr"))
-
+        path = support.data_file("headsq/quarter.nhdr")
+        alone = vtkNrrdReader()  # ParaView's reader is collective
+        alone.SetFileName(path)
+        alone.Update()
         psf = kernel("imaging.bell((5, 5, 5), 1)", (3.2, 3.2, 1.5))
         arrays = {"PointDataArrays": ["ImageFile"], "CellDataArrays": []}
-        blocks = collect(create("Deconvolution", read(), KernelImage=psf, **arrays))
-        head = serial(read())
+        blocks = collect(
+            create("Deconvolution", simple.NrrdReader(FileName=path), KernelImage=psf, **arrays)
+        )
+        head = serial(distributed.local(alone.GetOutput()))
         wanted = imaging.richardson_lucy(head.arrays[0]["ImageFile"], bell((5, 5, 5), 1), 10)[0]
         for block in blocks:
             part = wanted[distributed.window(block, head)]
