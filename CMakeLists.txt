@@ -44,6 +44,7 @@ add_subdirectory(core)
 if(PARACONV_MPI)
   add_subdirectory(mpi)
 endif()
+add_subdirectory(python)
 
 if(PARACONV_PLUGIN)
   enable_language(CXX)

@@ -49,7 +49,7 @@ def padding(size: int, radius: int, boundary: str) -> tuple[Any, Any]:
     """The sample behind each padded index, and its factor when the boundary value is 0."""
     index = np.arange(-radius, size + radius)
     outside = (index < 0) | (index >= size)
-    if boundary == "Shared End":
+    if boundary == "Periodic Shared End":
         return np.where(outside, index % (size - 1), index), np.ones(index.size)
     factor = {"Constant": 0, "Renormalize": np.nan, "Antisymmetric": -1}.get(boundary, 1)
     images = np.pad(np.arange(size), radius, PAD_MODES.get(boundary, "reflect"))

@@ -1,102 +1,22 @@
-"""ParaConv's C interface on CuPy and NumPy arrays, for the benchmark."""
+"""Plans and jobs through `paraconv.c`, where the caller holds the outputs and the tuning."""
 
-import sys
 from contextlib import ExitStack
-from ctypes import (
-    Structure,
-    addressof,
-    byref,
-    c_char,
-    c_char_p,
-    c_double,
-    c_int32,
-    c_int64,
-    c_size_t,
-    c_void_p,
-    sizeof,
-)
+from ctypes import addressof, byref
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from paraconv import c
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "examples" / "c_api"))
-import paraconv_ctypes as pc
-
-GAUSSIAN, BOX, LOG, CUSTOM, CUTOFF = 0, 1, 2, 5, 6
-BOUNDARIES = {
-    "Reflect": 0,
-    "Mirror": 1,
-    "Nearest": 2,
-    "Periodic": 3,
-    "Shared End": 4,
-    "Constant": 5,
-    "Crop": 6,
-    "Renormalize": 7,
-    "Antisymmetric": 8,
-}
-IGNORE = 1
-SAME_AS_INPUT = pc.SAME_AS_INPUT
-STRESS = 1
-STORAGES = {"global": 1, "constant": 2, "texture": 3}
-GPU, CPU = 1, 2
-
-
-class ContextOptions(Structure):
-    _fields_ = (
-        ("struct_size", c_size_t),
-        *pc.members(c_int32, "device threads"),
-        ("memory_limit", c_int64),
-        ("placement", c_int32 * 4),
-    )
-
-
-class PlanOptions(pc.PlanOptions):
-    _fields_ = (
-        ("operation_name", c_char_p),
-        ("outputs", c_void_p),
-        ("output_count", c_int64),
-        ("valid_range", c_double * 2),
-        *pc.members(c_int32, "use_valid_range alpha difference_order profile_axis"),
-        ("integration_sigma", c_double * 3),
-        ("scales", c_double * 12),
-        *pc.members(c_int32, "scale_count dark_vessels"),
-        *pc.members(c_double, "frangi_alpha frangi_beta frangi_gamma"),
-        ("iterations", c_int32),
-    )
-
-
-class Output(Structure):
-    _fields_ = (("name", c_char_p), ("view", pc.View))
-
-
-class Job(pc.Job):
-    _fields_ = (
-        ("inputs", c_void_p),
-        ("input_count", c_int64),
-        ("outputs", c_void_p),
-        ("output_count", c_int64),
-        *pc.members(c_void_p, "ranges tallies"),
-    )
-
-
-class KernelOptions(pc.KernelOptions):
-    _fields_ = (("width_is_fwhm", c_int32),)
-
-
-class PlanInfo(Structure):
-    _fields_ = (("struct_size", c_size_t), ("output_domain", pc.Box))
-
-
-class Report(Structure):
-    _fields_ = (
-        ("struct_size", c_size_t),
-        *pc.members(c_int32, "gpu threads met_missing saturated gpu_failed used_fft"),
-        *pc.members(c_int64, "tiles bytes_uploaded memory_used"),
-        ("seconds", c_double),
-        *pc.members(c_char * 128, "device method"),
-    )
+GAUSSIAN, BOX, LOG, CUSTOM, CUTOFF = (
+    c.choice("shape", name)
+    for name in ("gaussian", "box", "laplacian_of_gaussian", "custom", "spectral_cutoff")
+)
+IGNORE, FILL = c.choice("missing", "ignore"), c.choice("missing", "fill")
+SAME_AS_INPUT = c.choice("output_type", "same_as_input")
+STRESS = c.choice("operation", "subfilter_stress")
+STORAGES = {name: c.choice("storage", name) for name in ("global", "constant", "texture")}
+GPU, CPU = c.choice("device", "gpu"), c.choice("device", "cpu")
 
 
 @dataclass(frozen=True)
@@ -112,30 +32,29 @@ class Filter:
     world: bool = False  # sizes are in world units
 
 
-def view_of(array: Any) -> pc.View:
-    """A view of an array that is indexed [z, y, x] or [z, y, x, component]."""
+def view_of(array: Any) -> Any:
+    """A view of a NumPy or CuPy array that is indexed [z, y, x] or [z, y, x, component]."""
     on_host = isinstance(array, np.ndarray)
-    scalar = array if array.ndim == 3 else array[..., 0]
-    address = array.ctypes.data if on_host else array.data.ptr
-    view = pc.view_of(scalar, address, pc.HOST if on_host else pc.DEVICE)
-    view.components = 1 if array.ndim == 3 else array.shape[3]
-    view.component_stride = 1
+    view = c.new("view", data=array.ctypes.data if on_host else array.data.ptr, memory=not on_host)
+    view.type, view.box.end = c.choice("type", array.dtype.name), array.shape[2::-1]
+    view.stride = tuple(step // array.itemsize for step in array.strides[2::-1])
+    view.components, view.component_stride = (*array.shape, 1)[3], 1
     return view
 
 
-def make_kernel(stack: ExitStack, spec: Filter) -> c_void_p:
-    options = KernelOptions(
-        sizeof(KernelOptions),
-        spec.shape,
-        spec.world,
-        sigma=spec.size,
-        width=spec.size,
-        truncate=spec.truncate,
-    )
+def create(stack: ExitStack, kind: str, *arguments: Any) -> c.Handle:
+    handle = c.Handle(kind, *arguments)
+    stack.callback(handle.close)
+    return handle
+
+
+def make_kernel(spec: Filter) -> c.Handle:
+    options = c.new("kernel_options", shape=spec.shape, units=spec.world, truncate=spec.truncate)
+    options.sigma = options.width = spec.size
     if spec.weights is not None:
         values = np.ascontiguousarray(spec.weights, dtype=np.float64)
-        options.weights = pc.Weights(values.ctypes.data, values.shape[::-1], 3)
-    return pc.create(stack, "kernel", byref(options))
+        options.weights = c.new("weights", values=values.ctypes.data, size=values.shape[::-1])
+    return c.Handle("kernel", byref(options))
 
 
 class Run:
@@ -150,34 +69,34 @@ class Run:
         device: int = GPU,
         memory_limit: int = 0,
         threads: int = 0,
+        weight: Any = None,
     ) -> None:
         self.source = view_of(source)
-        options = PlanOptions(
-            sizeof(PlanOptions),
-            domain=self.source.box,
-            spacing=(1, 1, 1),
-            boundary=(BOUNDARIES[spec.boundary],) * 3,
-            input_type=self.source.type,
-            components=self.source.components,
-            **spec.options,
+        options = c.new("plan_options", domain=self.source.box, spacing=(1, 1, 1), **spec.options)
+        options.boundary = (c.choice("boundary", spec.boundary),) * 3
+        options.input_type, options.components = self.source.type, self.source.components
+        self.job = c.new("job", input=(addressof(self.source), 1))
+        if weight is not None:
+            self.weight = view_of(weight)
+            options.weighted, options.weight_type = True, self.weight.type
+            self.job.weight = (addressof(self.weight), 1)
+        self.plan = create(stack, "plan", make_kernel(spec), byref(options))
+        settings = c.new(
+            "context_options", device=device, threads=threads, memory_limit=memory_limit
         )
-        self.plan = pc.create(stack, "plan", make_kernel(stack, spec), byref(options))
-        settings = ContextOptions(sizeof(ContextOptions), device, threads, memory_limit)
-        self.context = pc.create(stack, "context", byref(settings))
-        info = PlanInfo(sizeof(PlanInfo))
-        pc.call("plan_describe", self.plan, byref(info))
-        self.outputs = (Output * len(outputs))(
-            *(Output(name.encode(), view_of(array)) for name, array in outputs.items())
-        )
-        sources = pc.Field(addressof(self.source), 1)
-        self.job = Job(sizeof(Job), info.output_domain, sources)
+        self.context = create(stack, "context", byref(settings))
+        info = c.new("plan_info")
+        c.call("plan_describe", self.plan, byref(info))
+        listed = [(name.encode(), view_of(array)) for name, array in outputs.items()]
+        self.outputs = (c.struct("output") * len(listed))(*listed)
+        self.job.box = info.output_domain
         self.job.outputs, self.job.output_count = addressof(self.outputs), len(outputs)
 
     def __call__(self) -> None:
         """With device arrays, only queues the work on the default stream, as the peers do."""
-        pc.call("execute", self.context, self.plan, byref(self.job), None)
+        c.call("execute", self.context, self.plan, byref(self.job), None)
 
-    def reported(self) -> Report:
-        report = Report(sizeof(Report))
-        pc.call("execute", self.context, self.plan, byref(self.job), byref(report))
+    def reported(self) -> Any:
+        report = c.new("report")
+        c.call("execute", self.context, self.plan, byref(self.job), byref(report))
         return report

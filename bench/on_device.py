@@ -14,6 +14,8 @@ import numpy as np
 from library import Filter
 
 CUBE, PLANE, VECTORS = (512, 512, 512), (1, 8192, 8192), (384, 384, 384, 3)
+BOUNDARIES = ["Mirror", "Nearest", "Periodic", "Periodic Shared End", "Constant", "Crop"]
+BOUNDARIES += ["Renormalize", "Antisymmetric"]
 Row = dict[str, Any]
 
 
@@ -69,7 +71,7 @@ def cliffs() -> Iterator[Case]:
         yield Case(
             name, gaussian(*taps), neighbour="Gaussian 9" if max(taps) < 33 else "Gaussian 17"
         )
-    for boundary in list(library.BOUNDARIES)[1:]:
+    for boundary in BOUNDARIES:
         yield Case(boundary, replace(gaussian(9), boundary=boundary), neighbour="Gaussian 9")
     for radius in range(1, 41):
         nearest = min((1, 2, 4, 8, 16, 32), key=lambda tuned: abs(np.log(tuned / radius)))

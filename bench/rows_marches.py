@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from ctypes import addressof, c_void_p
+from ctypes import c_void_p
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
@@ -13,7 +13,6 @@ import cupy as cp
 import library
 import measure
 import numpy as np
-import paraconv_ctypes as pc
 from on_device import CUBE, VECTORS, Row, gaussian
 
 LINE = (1, 1, 2**27)
@@ -103,9 +102,8 @@ def run(case: Case) -> Row:
         for axis, size in zip("xyz", case.shape[2::-1], strict=True)
     ]
     options: dict[str, Any] = {
-        "output_type": pc.SAME_AS_INPUT,
+        "output_type": library.SAME_AS_INPUT,
         "missing": library.IGNORE * case.masked,
-        "weighted": case.weighted,
         "coordinates": (c_void_p * 3)(*[None if p is None else p.ctypes.data for p in points]),
     }
     spec = replace(
@@ -113,10 +111,7 @@ def run(case: Case) -> Row:
     )
     found = {name: cp.zeros_like(source) for name in ("result", "residual")[: 1 + case.residual]}
     with ExitStack() as stack:
-        work = library.Run(stack, spec, source, found)
-        if case.weighted:
-            view = library.view_of(weight)
-            work.job.weight = pc.Field(addressof(view), 1)
+        work = library.Run(stack, spec, source, found, weight=weight)
         method = work.reported().method.decode()
         check_case(case, points, source, weight, found)
         ms = measure.device_ms(work)

@@ -1,4 +1,4 @@
-"""Gaussians on a graded mesh and on the globe, through the C library.
+"""Gaussians on a graded mesh and on the globe.
 
 The peers are gcm-filters on CuPy, and vtkPointInterpolator from PyPI's vtk.
 """
@@ -7,38 +7,13 @@ import os
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from ctypes import (
-    Structure,
-    addressof,
-    byref,
-    c_double,
-    c_int32,
-    c_int64,
-    c_size_t,
-    c_void_p,
-    sizeof,
-)
-from functools import partial
 from typing import Any
 
-import library
 import meshes
 import numpy as np
-import paraconv_ctypes as pc  # which `library` puts on the path
-from library import Filter
+import paraconv
 
 Row = dict[str, Any]
-
-
-class MeshOptions(Structure):
-    _fields_ = (
-        ("struct_size", c_size_t),
-        ("count", c_int64),
-        *pc.members(c_void_p, "positions sizes levels"),
-        ("bounds", c_double * 6),
-        *pc.members(c_int32, "repeats_are_copies on_globe dimensions"),
-    )
 
 
 def elapsed_ms(work: Callable[[], object]) -> float:
@@ -50,19 +25,11 @@ def elapsed_ms(work: Callable[[], object]) -> float:
 class Mesh:
     """With a random float32 field, in the memory of the module `xp`."""
 
-    def __init__(
-        self, stack: ExitStack, xp: Any, positions: Any, sizes: Any, land: Any = None
-    ) -> None:
-        self.stack, self.xp, self.masked = stack, xp, land is not None
-        device = library.CPU if xp is np else library.GPU
-        settings = library.ContextOptions(sizeof(library.ContextOptions), device)
-        self.context = pc.create(stack, "context", byref(settings))
-        options = MeshOptions(
-            sizeof(MeshOptions), sizes.size, positions.ctypes.data, sizes.ctypes.data
-        )
-        options.on_globe = self.masked
+    def __init__(self, xp: Any, positions: Any, sizes: Any, land: Any = None) -> None:
+        self.xp, self.masked = xp, land is not None
         start = time.perf_counter()
-        self.handle = pc.create(stack, "mesh", None, self.context, byref(options))
+        self.mesh = paraconv.Mesh(positions.reshape(-1, 3), sizes.ravel(), on_globe=self.masked)
+        self.mesh.handle()
         self.made_ms = 1e3 * (time.perf_counter() - start)
         self.positions, self.sizes = xp.asarray(positions.reshape(-1, 3)), xp.asarray(sizes.ravel())
         self.values = xp.random.default_rng(1).random(sizes.size, dtype="float32")
@@ -72,16 +39,16 @@ class Mesh:
 
     def time(self, sigma: float, repeats: int = 3) -> dict[str, float]:
         """The first call with a sigma sorts the samples for it. Later ones find that done."""
-        kernel = library.make_kernel(self.stack, Filter(size=(sigma,) * 3, world=True))
-        options = pc.PlanOptions(sizeof(pc.PlanOptions), missing=library.IGNORE * self.masked)
-        plan = c_void_p()
-        pc.call("mesh_plan_create", self.handle, kernel, byref(options), 0, byref(plan))
-        self.stack.callback(pc.library.paraconv_plan_destroy, plan)
-        source, result = (library.view_of(a.reshape(1, 1, -1)) for a in (self.values, self.result))
-        job = pc.Job(sizeof(pc.Job), source.box, pc.Field(addressof(source), 1), result=result)
-        work = partial(
-            pc.call, "mesh_execute", None, self.context, self.handle, plan, byref(job), None
+        missing, device = (
+            "ignore" if self.masked else "propagate",
+            "cpu" if self.xp is np else "gpu",
         )
+
+        def work() -> None:
+            self.result = paraconv.convolve(
+                self.values, sigma=sigma, mesh=self.mesh, missing=missing, device=device
+            )
+
         first = elapsed_ms(work)
         ms = statistics.median(elapsed_ms(work) for _ in range(repeats))
         meshes.check(self.positions, self.sizes, self.values, self.result, sigma, self.xp)
@@ -145,35 +112,32 @@ def point_interpolator_ms(mesh: Mesh, sigma: float) -> float:
 
 
 def graded_rows(xp: Any, side: int = 216) -> Iterator[Row]:
-    with ExitStack() as stack:
-        mesh = Mesh(stack, xp, *meshes.graded_cells(side))
-        for sigma in (0.5, 1, 2, 5, 20, 200):
-            yield {"name": f"{side}³ graded cells, σ {sigma}", **mesh.time(sigma)}
+    mesh = Mesh(xp, *meshes.graded_cells(side))
+    for sigma in (0.5, 1, 2, 5, 20, 200):
+        yield {"name": f"{side}³ graded cells, σ {sigma}", **mesh.time(sigma)}
 
 
 def ocean_rows(xp: Any, with_peer: tuple[float, ...] = (50, 150)) -> Iterator[Row]:
-    with ExitStack() as stack:
-        mesh = Mesh(stack, xp, *meshes.ocean())
-        for sigma in (15, 50, 150, 400, 1000):
-            row: Row = {"name": f"Ocean, σ {sigma} km", **mesh.time(sigma)}
-            if sigma in with_peer:
-                row["peers"] = {"gcm-filters": gcm_filters_ms(mesh, sigma)}
-            yield row
+    mesh = Mesh(xp, *meshes.ocean())
+    for sigma in (15, 50, 150, 400, 1000):
+        row: Row = {"name": f"Ocean, σ {sigma} km", **mesh.time(sigma)}
+        if sigma in with_peer:
+            row["peers"] = {"gcm-filters": gcm_filters_ms(mesh, sigma)}
+        yield row
 
 
 def cpu_row(side: int = 100) -> Row:
     """`first_ms` has all that the peer does too: making the mesh, sorting and summing."""
     positions = np.indices((side,) * 3).reshape(3, -1).T[:, ::-1] + 0.0
     positions += np.random.default_rng(2).uniform(-0.3, 0.3, positions.shape)
-    with ExitStack() as stack:
-        mesh = Mesh(stack, np, np.ascontiguousarray(positions), np.ones(side**3))
-        times = mesh.time(2)
-        return {
-            "name": f"{side}³ cells, σ 2, on {len(os.sched_getaffinity(0))} cores",
-            "ms": times["ms"],
-            "first_ms": mesh.made_ms + times["first_ms"],
-            "peers": {"vtkPointInterpolator": point_interpolator_ms(mesh, 2)},
-        }
+    mesh = Mesh(np, np.ascontiguousarray(positions), np.ones(side**3))
+    times = mesh.time(2)
+    return {
+        "name": f"{side}³ cells, σ 2, on {len(os.sched_getaffinity(0))} cores",
+        "ms": times["ms"],
+        "first_ms": mesh.made_ms + times["first_ms"],
+        "peers": {"vtkPointInterpolator": point_interpolator_ms(mesh, 2)},
+    }
 
 
 def rows() -> Iterator[Row]:

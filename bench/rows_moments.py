@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from ctypes import addressof, byref, sizeof
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +9,9 @@ import cupy as cp
 import library
 import measure
 import numpy as np
-import paraconv_ctypes as pc  # which `library` puts on the path
-from library import Job, Output, PlanOptions
 
 CUBE, PLANE = (384, 384, 384), (1, 8192, 8192)
 PAIRS = ((0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2))
-FILL = 2
 
 
 @dataclass(frozen=True)
@@ -80,36 +76,11 @@ def run(case: Case) -> dict[str, Any]:
     is_stress = case.components == 3
     widths = {"stress": 6, "result": 3, "energy": 1, "flux": 1} if is_stress else {"variance": 1}
     arrays = {name: cp.full((*case.shape, n), cp.nan, case.dtype) for name, n in widths.items()}
-    view, weight_view = (library.view_of(a) for a in (source, source if weight is None else weight))
-    options = PlanOptions(
-        sizeof(PlanOptions),
-        domain=view.box,
-        spacing=(1, 1, 1),
-        boundary=(library.BOUNDARIES["Nearest"],) * 3,
-        missing=FILL * case.masked,
-        input_type=view.type,
-        components=case.components,
-        weighted=case.weighted,
-        weight_type=view.type,
-        operation_name=b"subfilter_stress" if is_stress else b"variance",
-    )
-    outputs = (Output * len(arrays))(
-        *(Output(name.encode(), library.view_of(array)) for name, array in arrays.items())
-    )
-    job = Job(
-        sizeof(Job),
-        view.box,
-        pc.Field(addressof(view), 1),
-        pc.Field(addressof(weight_view), 1) if case.weighted else pc.Field(),
-        outputs=addressof(outputs),
-        output_count=len(outputs),
-    )
+    operation = b"subfilter_stress" if is_stress else b"variance"
+    options = {"missing": library.FILL * case.masked, "operation_name": operation}
+    spec = library.Filter(size=(case.taps // 2 / 4,) * 3, boundary="Nearest", options=options)
     with ExitStack() as stack:
-        kernel = library.make_kernel(stack, library.Filter(size=(case.taps // 2 / 4,) * 3))
-        plan = pc.create(stack, "plan", kernel, byref(options))
-        settings = library.ContextOptions(sizeof(library.ContextOptions), library.GPU)
-        context = pc.create(stack, "context", byref(settings))
-        ms = measure.device_ms(lambda: pc.call("execute", context, plan, byref(job), None), 5)
+        ms = measure.device_ms(library.Run(stack, spec, source, arrays, weight=weight), 5)
     moments = next(iter(arrays.values()))
     inner = np.random.default_rng(2).integers(case.shape, size=(4, 3))
     for at in ((0, 0, 0), tuple(n - 1 for n in case.shape), *map(tuple, inner)):

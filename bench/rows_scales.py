@@ -2,23 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from ctypes import addressof, byref, c_double, c_int64, c_void_p, sizeof
-from itertools import count
 from typing import Any
 
 import cupy as cp
 import library
 import measure
 import numpy as np
-import paraconv_ctypes as pc
+import paraconv
 from cupy.cuda import cufft
-from library import Filter, Job, Output, PlanOptions
+from library import Filter
 from on_device import CUBE, Row
 
 WIDTHS = np.geomspace(2, 64, 16)
-TERMS = (b"resolved_energy", b"subfilter_energy", b"energy_flux")
-Tally = c_int64 * 15
-VERSIONS = count(1)
+TERMS = ("resolved_energy", "subfilter_energy", "energy_flux", "backscatter_fraction")
 
 
 def fft_pair_ms(source: Any) -> float:
@@ -74,43 +70,12 @@ def cutoff_rows() -> Iterator[Row]:
             }
 
 
-def sweep(context: c_void_p, velocity: Any, widths: Any, version: int) -> Any:
-    """Rows of the two energies, the flux and the share of backscatter. The widest goes first, so
-    that one job sends all of the input."""
-    view, rows = library.view_of(velocity), []
-    view.version = version
-    options = PlanOptions(
-        sizeof(PlanOptions),
-        domain=view.box,
-        spacing=(1, 1, 1),
-        boundary=(library.BOUNDARIES["Periodic"],) * 3,
-        components=3,
-        operation_name=b"sweep",
+def sweep(velocity: Any) -> Any:
+    """Rows of the two energies, the flux and the share of backscatter."""
+    table = paraconv.scale_sweep(
+        velocity, WIDTHS, axes=(2, 1, 0), boundary="periodic", device="gpu"
     )
-    outputs, tallies = (Output * 3)(*map(Output, TERMS)), (Tally * 3)()
-    places = (c_void_p * 3)(*map(addressof, tallies))
-    job = Job(
-        sizeof(Job),
-        view.box,
-        pc.Field(addressof(view), 1),
-        outputs=addressof(outputs),
-        output_count=3,
-        tallies=addressof(places),
-    )
-    mean, share = pc.library.paraconv_tally_mean, pc.library.paraconv_tally_negative_share
-    mean.restype = share.restype = c_double
-    for width in widths[::-1]:
-        with ExitStack() as stack:
-            kernel = library.make_kernel(stack, Filter(size=(width / 12**0.5,) * 3))
-            pc.call(
-                "execute",
-                context,
-                pc.create(stack, "plan", kernel, byref(options)),
-                byref(job),
-                None,
-            )
-        rows.append([*map(mean, tallies), share(tallies[2])])
-    return np.array(rows[::-1])
+    return np.stack([table[name] for name in TERMS], -1)
 
 
 def sweep_rows() -> Iterator[Row]:
@@ -118,12 +83,9 @@ def sweep_rows() -> Iterator[Row]:
 
     velocity = measure.random_field((*CUBE, 3)).get()
     wanted = peers.sweep(velocity[:64, :96, :128], WIDTHS)
-    with ExitStack() as stack:
-        settings = library.ContextOptions(sizeof(library.ContextOptions), library.GPU)
-        context = pc.create(stack, "context", byref(settings))
-        found = sweep(context, velocity[:64, :96, :128], WIDTHS, next(VERSIONS))
-        np.testing.assert_allclose(found, wanted, 1e-3, 1e-9)
-        ms = measure.wall_ms(lambda: sweep(context, velocity, WIDTHS, next(VERSIONS)), 3)
+    np.testing.assert_allclose(sweep(velocity[:64, :96, :128]), wanted, 1e-3, 1e-9)
+    ms = measure.wall_ms(lambda: sweep(velocity), 3)
+    paraconv.release()
     peer = measure.wall_ms(lambda: peers.sweep(velocity, WIDTHS), 1)
     yield {
         "name": "Sweep of 16 widths, 512³ × 3, host to host",

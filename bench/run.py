@@ -42,8 +42,8 @@ def time_update(pvbatch: str, build: Path) -> dict[str, float]:
 
 
 def measure_all(parts: list[str], pvbatch: str, build: Path) -> dict[str, Any]:
-    os.environ.setdefault("PARACONV_LIBRARY", str(build / "lib" / "libparaconv.so"))
-    # Only now can the library be found.
+    sys.path.insert(0, str(build.resolve() / "python"))
+    # Only now can the package be found.
     import cupy as cp
     import measure
     import on_device

@@ -1,5 +1,9 @@
 # Looks for the CPU's FFT: the sources of ducc0, which scripts/fetch-fft puts into the user's cache.
 option(PARACONV_CPU_FFT "Build the CPU's FFT where ducc0's sources are found" ON)
+if(PARACONV_CPU_FFT AND SKBUILD AND NOT PARACONV_DUCC0_DIR)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env PYTHON=${Python_EXECUTABLE}
+                          ${PROJECT_SOURCE_DIR}/scripts/fetch-fft)
+endif()
 if(PARACONV_CPU_FFT)
   find_path(PARACONV_DUCC0_DIR ducc0/fft/fftnd_impl.h HINTS ENV XDG_CACHE_HOME $ENV{HOME}/.cache
             PATH_SUFFIXES paraconv/fft DOC "The folder that holds ducc0/")

@@ -20,6 +20,10 @@ add_subdirectory(fuzz)
 add_subdirectory(c_api)
 add_subdirectory(collective)
 add_subdirectory(install)
+# An interpreter cannot load a library that was built with sanitizers.
+if(TARGET paraconv_python AND NOT PARACONV_SANITIZE)
+  add_subdirectory(python)
+endif()
 
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
          -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)

@@ -65,7 +65,8 @@ void SetActiveArrays(const std::vector<Result> &results, vtkDataObject *input,
   std::array<std::array<bool, vtkDataSetAttributes::NUM_ATTRIBUTES>, 2> given{};
   for (const auto &[task, named, array] : results)
     for (const int role : named->Roles)
-      if (bool &done = given[task->Centering][role]; !done && Suits(role, array->GetNumberOfComponents()))
+      if (bool &done = given[task->Centering][role];
+          !done && Suits(role, array->GetNumberOfComponents()))
         done =
             AttributesOf(output, task->Centering)->SetActiveAttribute(array->GetName(), role) >= 0;
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian packages that ParaConv needs, and a function that installs the missing ones.
 
-CORE_PACKAGES=(build-essential cmake ninja-build pkg-config python3-pip)
+CORE_PACKAGES=(build-essential cmake ninja-build pkg-config python3-pip python3-pycparser)
 
 # paraview-dev does not depend on what its own CMake files look for.
 PARAVIEW_PACKAGES=(
@@ -21,7 +21,7 @@ PARAVIEW_6_PACKAGES=(
   xsltproc
 )
 
-TEST_PACKAGES=(git file locales libegl-dev libgl-dev python3-skimage)
+TEST_PACKAGES=(git file locales libegl-dev libgl-dev python3-skimage python3-venv)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck python3-venv)
 
 install_packages() {

@@ -6,6 +6,7 @@ arguments]`, with the plugin's path in PARACONV_PLUGIN.
 
 import argparse
 import contextlib
+import inspect
 import os
 import sys
 import unittest
@@ -63,6 +64,7 @@ def capture():
 
 def load_plugin():
     """Loads the plugin, whose filters then stand in `paraview.simple`."""
+    inspect.getargspec = inspect.getfullargspec  # which 5.11 needs for a plugin in Python
     simple.LoadPlugin(os.environ["PARACONV_PLUGIN"], remote=True, ns=vars(simple))
 
 

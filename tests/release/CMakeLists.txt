@@ -54,9 +54,9 @@ foreach(device IN ITEMS cpu gpu)
   set_tests_properties(release.bits.${device} PROPERTIES FIXTURES_REQUIRED hashes_${device})
 endforeach()
 
-if(PARACONV_PYTHON AND NOT PARACONV_SANITIZE)
-  add_test(NAME release.numpy COMMAND ${PARACONV_PYTHON} -B ${release}/examples/c_api/smooth_numpy.py)
-  set_tests_properties(release.numpy PROPERTIES
+if(NOT PARACONV_SANITIZE)
+  add_test(NAME release.numpy COMMAND ${PROJECT_SOURCE_DIR}/tests/python/run ${release}/examples/c_api/smooth_numpy.py)
+  set_tests_properties(release.numpy PROPERTIES FIXTURES_REQUIRED python
     ENVIRONMENT PARACONV_LIBRARY=$<TARGET_FILE:paraconv> LABELS "release;cpu")
 endif()
 
