@@ -1,6 +1,8 @@
 # paraconv_internal holds every object with its internal symbols, for the tests; the shared
 # library paraconv is made of the same objects and exports only the public interface.
 find_package(Threads REQUIRED)
+set(PARACONV_CXX_RUNTIME stdc++ CACHE STRING "What follows -l for the C++ runtime")
+mark_as_advanced(PARACONV_CXX_RUNTIME)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../cpu/*.c)
 add_library(paraconv_internal STATIC ${sources})
@@ -25,7 +27,7 @@ list(FILTER files_with_maps EXCLUDE REGEX "/masked_input.c$")
 if(TARGET paraconv_transform)
   target_sources(paraconv_internal PRIVATE $<TARGET_OBJECTS:paraconv_transform>)
   set_source_files_properties(../cpu/fft.c PROPERTIES COMPILE_DEFINITIONS PARACONV_HAS_DUCC0)
-  target_link_libraries(paraconv_internal PRIVATE stdc++)
+  target_link_libraries(paraconv_internal PRIVATE -l${PARACONV_CXX_RUNTIME})
 endif()
 
 if(PARACONV_HAS_CUDA)
@@ -33,7 +35,7 @@ if(PARACONV_HAS_CUDA)
   target_sources(paraconv_internal PRIVATE $<TARGET_OBJECTS:paraconv_cuda>)
   target_compile_definitions(paraconv_internal PRIVATE PARACONV_HAS_CUDA)
   # The launch stubs that nvcc writes guard their statics through the C++ runtime.
-  target_link_libraries(paraconv_internal PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS} stdc++)
+  target_link_libraries(paraconv_internal PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS} -l${PARACONV_CXX_RUNTIME})
 endif()
 
 add_library(paraconv SHARED $<TARGET_OBJECTS:paraconv_internal>)

@@ -26,5 +26,5 @@ views = [
     pictures.panel("Contour of the scan", bright),
     pictures.panel("Vessels, by scale", tubes, "density_vesselness_scale", (0, 5)),
 ]
-views[0].CameraParallelScale = views[1].CameraParallelScale = 56
+views[0].CameraParallelScale = views[1].CameraParallelScale = 63
 pictures.save(options.output, views)

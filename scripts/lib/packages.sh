@@ -12,14 +12,14 @@ PARAVIEW_PACKAGES=(
   libtheora-dev libtiff-dev libdouble-conversion-dev libutfcpp-dev libprotobuf-dev
   protobuf-compiler
 )
-PARAVIEW_5_PACKAGES=(
-  qtbase5-dev qttools5-dev libqt5svg5-dev libqt5x11extras5-dev libqt5opengl5-dev
-  qtxmlpatterns5-dev-tools
-)
-PARAVIEW_6_PACKAGES=(
-  libvtk9-dev libvtk9-qt-dev qt6-base-dev qt6-tools-dev qt6-svg-dev qt6-5compat-dev libgmsh-dev
-  xsltproc
-)
+if grep -qs '^12\.' /etc/debian_version; then
+  PARAVIEW_PACKAGES+=(
+    qtbase5-dev qttools5-dev libqt5svg5-dev libqt5x11extras5-dev libqt5opengl5-dev
+    qtxmlpatterns5-dev-tools
+  )
+else
+  PARAVIEW_PACKAGES+=(qt6-base-dev qt6-tools-dev qt6-svg-dev qt6-5compat-dev libgmsh-dev xsltproc)
+fi
 
 TEST_PACKAGES=(git file locales libegl-dev libgl-dev python3-skimage python3-venv)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck python3-venv)

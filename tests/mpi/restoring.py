@@ -10,7 +10,6 @@ from distributed import assert_serial, collect, create, serial, source, whole
 from imaging import bell
 from paraview import simple
 from pieces import Delivery
-from vtkmodules.vtkIOImage import vtkNrrdReader
 
 
 def kernel(weights, spacing=tuple(pieces.SPACING)):
@@ -58,16 +57,15 @@ class Restoring(distributed.TestCase):
 
     def test_head_ct(self):
         path = support.data_file("headsq/quarter.nhdr")
-        alone = vtkNrrdReader()  # ParaView's reader is collective
-        alone.SetFileName(path)
-        alone.Update()
+        slices = [np.fromfile(path.replace("nhdr", str(k)), "<i2") for k in range(1, 94)]
+        values = np.reshape(slices, (93, 64, 64)).T[:, ::-1]  # as the reader turns it
         psf = kernel("imaging.bell((5, 5, 5), 1)", (3.2, 3.2, 1.5))
         arrays = {"PointDataArrays": ["ImageFile"], "CellDataArrays": []}
         blocks = collect(
             create("Deconvolution", simple.NrrdReader(FileName=path), KernelImage=psf, **arrays)
         )
-        head = serial(distributed.local(alone.GetOutput()))
-        wanted = imaging.richardson_lucy(head.arrays[0]["ImageFile"], bell((5, 5, 5), 1), 10)[0]
+        head = serial(distributed.local(grids.image({"f": values}, spacing=(3.2, 3.2, 1.5))))
+        wanted = imaging.richardson_lucy(values, bell((5, 5, 5), 1), 10)[0]
         for block in blocks:
             part = wanted[distributed.window(block, head)]
             found = block.arrays[0]["ImageFile_deconvolved"]
