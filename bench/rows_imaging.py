@@ -125,7 +125,12 @@ def deconvolution_rows(field: Any) -> Iterator[Row]:
                 run = Run(
                     stack, replace(spec, weights=psf), field, {"result": found}, library.GPU, limit
                 )
-                ms = measure.wall_ms(run, 1 if limit else 3)
+                if limit:
+                    report = run.reported()
+                    ms, least = 1e3 * report.seconds, 2 * ITERATIONS * field.nbytes
+                    peers["with its halos"] = peers["the bus"] * report.bytes_uploaded / least
+                else:
+                    ms = measure.wall_ms(run, 3)
             check(found, wanted, 1e-4)
             budget = "a quarter of the field" if limit else "host to host"
             yield {"name": f"20 iterations, {name} 31³, {budget}", "ms": ms, "peers": peers}

@@ -135,20 +135,12 @@ cudaError_t pc_launch_fused_gradient(const pc_queue *queue, const pc_convolution
                                      int32_t * /*flags*/) {
   using namespace paraconv;
   const pc_convolution &job = *convolution;
-  const int v = getenv("V") ? atoi(getenv("V")) : 0;
   if (has_taps(job, 17))
-    return (v == 0   ? launch_gradient<8, 4, 32, 32, 1, 4, true>
-            : v == 1 ? launch_gradient<8, 2, 32, 24, 1, 4, true>
-            : v == 2 ? launch_gradient<8, 3, 32, 24, 1, 4, true>
-                     : launch_gradient<8, 4, 32, 16, 2, 8, true>)(queue, job);
+    return launch_gradient<8, 4, 32, 16, 2, 8, true>(queue, job);
   if (has_taps(job, 13))
-    return (v == 0 ? launch_gradient<6, 4, 32, 32, 1, 4, true>
-                   : launch_gradient<6, 3, 32, 36, 1, 4, true>)(queue, job);
+    return launch_gradient<6, 4, 32, 32, 1, 4, true>(queue, job);
   if (has_taps(job, 9))
-    return (v == 0   ? launch_gradient<4, 4, 32, 48, 1, 8, true>
-            : v == 1 ? launch_gradient<4, 3, 32, 24, 2, 4, true>
-            : v == 2 ? launch_gradient<4, 4, 32, 16, 3, 8, true>
-                     : launch_gradient<4, 6, 64, 24, 1, 8, true>)(queue, job);
+    return launch_gradient<4, 6, 64, 24, 1, 8, true>(queue, job);
   return (most_taps(job) > 9 ? launch_gradient<8, 3, 32, 24, 1, 4, false>
                              : launch_gradient<4, 3, 32, 24, 2, 4, false>)(queue, job);
 }

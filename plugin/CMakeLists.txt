@@ -1,6 +1,7 @@
 # Builds the ParaView plugin, or with plain VTK just the module that it wraps.
 set(BUILD_SHARED_LIBS ON)
 set(CMAKE_CXX_EXTENSIONS OFF) # puts the standard on the command line, for clang-tidy
+include(DebianPython.cmake)
 find_package(ParaView 5.11 QUIET)
 if(ParaView_FOUND)
   message(STATUS "ParaConv: building the plugin for ParaView ${ParaView_VERSION}")

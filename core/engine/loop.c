@@ -233,7 +233,8 @@ static paraconv_status go_round(looping *work, paraconv_report *report, paraconv
   for (int i = 0; i < work->count; i++)
     if (work->loop->carried[i].next)
       want(work, work->loop->carried[i].next, &work->fields[i].buffers[1]);
-  want(work, work->loop->change, NULL);
+  if (work->given->given.changes || work->given->partners) /* another rank may want them */
+    want(work, work->loop->change, NULL);
   PC_TRY(run_part(work, report, error));
   for (int i = 0; i < work->count; i++) {
     paraconv_view *buffers = work->fields[i].buffers, read = buffers[0];

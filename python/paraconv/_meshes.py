@@ -36,9 +36,8 @@ class Mesh:
         if given.ndim < 2 or not 1 <= given.shape[-1] <= 3:
             raise c.Error("The last axis of `points` must hold one to three coordinates.")
         self.shape, self.coordinates = given.shape[:-1], given.shape[-1]
-        self.points = np.pad(
-            given.reshape(-1, self.coordinates), ((0, 0), (0, 3 - self.coordinates))
-        )
+        self.points = np.zeros((given.size // self.coordinates, 3))
+        self.points[:, : self.coordinates] = given.reshape(-1, self.coordinates)
         self.sizes = np.broadcast_to(on_host(1 if sizes is None else sizes, float), self.shape)
         self.sizes = self.sizes.flatten()
         self.has_sizes, self.dimensions, self.comm = sizes is not None, dimensions, comm

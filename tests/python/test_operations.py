@@ -152,7 +152,7 @@ def test_deconvolution():
 
 
 def test_a_mesh():
-    points, sizes, field = RANDOM.random((300, 2)), RANDOM.random(300), RANDOM.random((4, 300))
+    points, sizes, field = RANDOM.random((2, 300)).T, RANDOM.random(300), RANDOM.random((4, 300))
     weights = np.exp(-((points[:, None] - points) ** 2).sum(-1) / 0.02) * sizes
     found = paraconv.convolve(field, sigma=0.1, mesh=paraconv.Mesh(points, sizes))
     assert_allclose(found, field @ weights.T / weights.sum(1), 0, 1e-5)
