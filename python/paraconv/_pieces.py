@@ -10,6 +10,7 @@ import numpy as np
 
 from . import c
 from ._arrays import Array, kind_of
+from ._contexts import AUTOMATIC
 from ._jobs import Piece, run
 from ._plans import Task, plan_for
 from ._ranks import gathered
@@ -88,7 +89,7 @@ def _picked(results: Array, name: str, task: Task, plan: Any, chunks: Any, meta:
 
 def piece_of_rank(comm: Any, task: Task, field: Array, start: Sequence[int] | None) -> Piece:
     """Collective. Without `start`, the ranks' blocks follow each other along the first axis."""
-    mine = (tuple(field.shape), kind_of(field).dtype(field), start, task._replace(device=None))
+    mine = (tuple(field.shape), kind_of(field).dtype(field), start, task._replace(device=AUTOMATIC))
     shapes, dtypes, starts, tasks = zip(*gathered(comm, mine))
     if len({(len(s), d, b is None, t) for s, d, b, t in zip(shapes, dtypes, starts, tasks)}) > 1:
         raise c.Error("The ranks differ in their settings, or in their arrays' types or axes.")

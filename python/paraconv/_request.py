@@ -84,7 +84,7 @@ def axes_within(axes: Any, ndim: int) -> tuple[int, ...]:
 def plain(values: Array, like: Array = None) -> Array:
     """A masked array's holes become NaN."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(np.promote_types(values.dtype, "f4")).filled(np.nan)
+        values = np.where(values.mask, np.full(1, np.nan, "f4"), values.data)
     kind = kind_of(values if like is None else like)
     return kind.readable(kind.take(values, like))
 

@@ -56,7 +56,7 @@ def _means(request: Request, results: dict[str, Any]) -> Array:
         planes: dict[int, Array] = {}
         for first, tallies in (piece[term] for piece in pieces):
             for plane, tally in enumerate(tallies, first):
-                total = planes.setdefault(plane, np.zeros_like(tally))
+                total: Array = planes.setdefault(plane, np.zeros_like(tally))
                 c.function("tally_add")(total.ctypes.data, tally.ctypes.data)
         ordered = [planes[plane].ctypes.data for plane in sorted(planes)]
         rows.append([c.function("tally_mean")(total) for total in ordered])
@@ -66,7 +66,7 @@ def _means(request: Request, results: dict[str, Any]) -> Array:
 @collective
 def scale_sweep(
     velocity: Array,
-    widths: Sequence[float] | None = None,
+    widths: Array = None,
     kernel: str = "gaussian",
     *,
     truncate: float = 4,
@@ -107,7 +107,8 @@ def scale_sweep(
     if len(ordered) > MOST_WIDTHS or not (np.isfinite(ordered) & (ordered > 0)).all():
         raise c.Error(f"A sweep takes up to {MOST_WIDTHS} widths, each positive and finite.")
     version = next(_versions)  # under which the field stays on the GPU
-    progress, found = request.options.get("progress"), []
+    progress = request.options.get("progress")
+    found: list[Array] = []
     try:  # the widest first, whose job then sends all of it
         for done, width in enumerate(ordered[::-1]):
             if progress:

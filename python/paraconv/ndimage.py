@@ -14,7 +14,7 @@ import numpy as np
 from numpy.polynomial import hermite_e
 
 from ._arrays import Array, kind_of, on_host
-from ._passes import Filter, Line, apply, check_origin, dense, separable
+from ._passes import Chain, Filter, Line, apply, check_origin, dense, separable
 from ._request import axes_within, axis_within, per_axis
 from .c import Error
 
@@ -227,7 +227,7 @@ def _derivatives(
     if order == 2:
         sigmas = dict(zip(axes, per_axis("sigma", sigma, len(axes))))
         sigma = sigma if len(axes) == ndim else tuple(sigmas.get(a, 0) for a in range(ndim))
-    terms = []
+    terms: list[Chain] = []
     for axis, own in zip(axes, per_axis("mode", mode, len(axes))):
         orders = tuple(order * (a == axis) for a in range(ndim))
         terms += _gaussian(ndim, None, sigma, orders, own, truncate, radius, pads).terms

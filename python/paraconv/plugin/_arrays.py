@@ -55,9 +55,9 @@ class ArrayFilter(Filter):
                     numpyTovtkDataArray(found.pop("change"), f"{name}_change")
                 )
             for port, values in found.items():
-                title, roles, own = (*self.named(name, port), components)[:3]
+                title, roles, *own = self.named(name, port)
                 values = values if values.ndim == field.ndim else values[..., None]
-                results.append(Result(cells, title, values, roles, own))
+                results.append(Result(cells, title, values, roles, *own or [components]))
         if not results:
             self.warn("No array is selected that can be filtered.")
         return results
@@ -220,9 +220,8 @@ class Derivatives(ArrayFilter):
         if "vesselness_scale" in ports and len(ports) == 2:
             options["sigma"] = min(own["Scales"])
         curls = [port for port in ports if port in self.CURLS and field.shape[-1] != 3]
-        others, found = [port for port in ports if port not in curls], {}
-        if others:
-            found |= _operations.derivatives(field, others, **options)
+        others = [port for port in ports if port not in curls]
+        found = _operations.derivatives(field, others, **options) if others else {}
         if curls and field.shape[-1] == 2:
             found |= _operations.derivatives(_data.with_normal(field, samples), curls, **options)
         return {port: found[port] for port in ports if port in found}

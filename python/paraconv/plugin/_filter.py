@@ -83,8 +83,8 @@ class Filter(Algorithm):
                     "World. Or apply Resample To Image first."
                 )
             return _data.on_grid(data, cells)
-        get = self.settings.get
-        globe = [get("PlanetRadius"), self.settings["Longitude"][1], self.settings["Latitude"][1]]
+        own = self.settings
+        globe = own["PlanetRadius"], own["Longitude"][1], own["Latitude"][1]
         key = (data.GetMTime(), self.units(), globe)
         if cells not in self.kept or self.kept[cells][0] != key:
             on_globe = self.units() == "Kilometres"

@@ -63,7 +63,7 @@ class FlowFilter(Filter):
         field = (
             np.concatenate(whole, -1, dtype=dtype)
             if by_parts
-            else _data.with_normal(*given, samples)
+            else _data.with_normal(given[0], samples)
         )
         name = "velocity" if by_parts else chosen[0][1]
         return cells, name, samples, field, self.weight(data, cells, samples, "Density")

@@ -54,7 +54,9 @@ class vtkSQKernelConvolution(ArrayFilter):
         kind, width = self.settings["KernelType"], self.settings["KernelWidth"]
         if kind not in TAGS or not isinstance(width, str):
             raise c.Error("The Kernel Type is unknown, or Width is not odd and from 3 to 39.")
-        axes = [np.linspace(-1, 1, int(width)) if n > 1 else [0] for n in samples.shape[::-1]]
+        axes = [
+            np.linspace(-1, 1, int(width)) if n > 1 else np.zeros(1) for n in samples.shape[::-1]
+        ]
         scaled = sum(np.square(x) for x in np.ix_(*axes)) / SIGMA**2
         bell = np.exp(-scaled / 2)
         weights = {"Gaussian": bell, "L.O.G.": (scaled - 1) * bell, "Constant": bell**0}[kind]
