@@ -13,8 +13,8 @@ target_include_directories(paraconv_cuda PRIVATE . ../core ../core/include)
 target_include_directories(paraconv_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_definitions(paraconv_cuda PRIVATE _GNU_SOURCE)
 target_compile_options(paraconv_cuda PRIVATE
-  $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall -Xfatbin=-compress-all>
-  $<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall -Wno-unknown-cuda-version>)
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall;-Xfatbin=-compress-all>"
+  "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall;-Wno-unknown-cuda-version;-Wno-pass-failed;-Wno-bitwise-conditional-parentheses;-Wno-bitwise-instead-of-logical>")
 set_target_properties(paraconv_cuda PROPERTIES
   CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY None C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 paraconv_warnings(paraconv_cuda)

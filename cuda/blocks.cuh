@@ -6,6 +6,18 @@
 
 #include <type_traits>
 
+#ifdef __clang__ // which lacks these two of nvcc's stores
+template <class T>
+__device__ void __stcs(T *to, T value) { // NOLINT(bugprone-reserved-identifier)
+  __builtin_nontemporal_store(value, to);
+}
+
+template <class T>
+__device__ void __stcg(T *to, T value) { // NOLINT(bugprone-reserved-identifier)
+  *to = value;
+}
+#endif
+
 namespace paraconv {
 
 struct Block {

@@ -48,7 +48,7 @@ public:
     int head, links;
 
     Taps(const T *weights, int count) : at{}, first(*weights++) {
-      links = max(count - 2, 0) / Link;
+      links = int(pc_max(count - 2, 0)) / Link;
       head = count - 1 - links * Link;
       for (int piece = Link; piece; piece /= 2)
         if (head & piece) {

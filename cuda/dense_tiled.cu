@@ -127,7 +127,7 @@ cudaError_t launch_dense(const pc_queue *queue, const pc_convolution &job) {
   if (plane * job.taps[2].count > PlainSumWeights)
     return plane <= BlockWeights ? launch_shape<AnyShape<T, 2>>(queue, job)
                                  : launch_shape<AnyShape<T, 3>>(queue, job);
-  if (sizeof(T) == 4 && max(job.taps[0].count, job.taps[1].count) <= SmallShape::Widest)
+  if (sizeof(T) == 4 && pc_max(job.taps[0].count, job.taps[1].count) <= SmallShape::Widest)
     return launch_shape<SmallShape>(queue, job);
   return launch_shape<AnyShape<T, 1>>(queue, job);
 }

@@ -342,7 +342,7 @@ struct Map {
       return name##_sample(settings, in, out, group); \
     } \
   }; \
-  extern "C" const pc_map_kernel name##_kernel = { \
-      paraconv::Map<Settings, PC_WIDTHS read_widths, PC_WIDTHS write_widths, \
-                    name##_body>::launch}; \
+  extern "C" pc_map_kernel name##_kernel; /* clang would put a constant on the device too */ \
+  pc_map_kernel name##_kernel = {paraconv::Map<Settings, PC_WIDTHS read_widths, \
+                                               PC_WIDTHS write_widths, name##_body>::launch}; \
   PC_MAP_BODY(name, Settings)

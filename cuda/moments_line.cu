@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(MomentThreads, 2)
     if (!Weighted || own[i] != Outside)
       parts.read_part(base + own[i], part);
   };
-#pragma unroll(First ? 3 : 2)
+#pragma unroll First ? 3 : 2
   for (int i = 0; i < taps + Run - 1; i++) {
     T part[PC_MOST_PART];
     fetch(i, part);

@@ -170,7 +170,7 @@ __global__ void __launch_bounds__(Shape::Threads, Shape::Blocks)
 }
 
 inline int most_taps(const pc_convolution &job) {
-  return max(job.taps[0].count, max(job.taps[1].count, job.taps[2].count));
+  return int(pc_max(job.taps[0].count, pc_max(job.taps[1].count, job.taps[2].count)));
 }
 
 inline bool has_taps(const pc_convolution &job, int taps) {

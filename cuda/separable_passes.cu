@@ -369,7 +369,7 @@ template <class T, int Taps = 33>
 cudaError_t launch_pass(const pc_queue *queue, const pc_convolution &job, int32_t *flags) {
   const int second = job.taps[2].weights ? 2 : 1;
   if constexpr (Taps < PC_PASS_MOST_TAPS)
-    if (max(job.taps[0].count, job.taps[second].count) > Taps)
+    if (pc_max(job.taps[0].count, job.taps[second].count) > Taps)
       return launch_pass<T, Taps + 32>(queue, job, flags);
   return launch_shape<PassShape<T, Taps>>(queue, job, second, flags);
 }

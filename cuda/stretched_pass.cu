@@ -33,6 +33,15 @@ struct Axes {
   int along, across, third;
 };
 
+// Apart from its caller, as clang 22 crashes on a pragma that a lambda's parameter sizes.
+template <int Unrolled, class Visit>
+__device__ __forceinline__ void for_warps_rows(std::integral_constant<int, Unrolled> /*unrolled*/,
+                                               int count, Visit visit) {
+#pragma unroll Unrolled
+  for (int row = threadIdx.x / 32; row < count; row += Warps)
+    visit(row);
+}
+
 // Brings `count` places from `first` on into the tile. Lanes lie along x. Ends with a barrier.
 template <class T>
 __device__ __forceinline__ void read_window(const pc_convolution &job, const Axes &axes, int line,
@@ -61,10 +70,10 @@ __device__ __forceinline__ void read_window(const pc_convolution &job, const Axe
 #pragma unroll 1
     for (int f = threadIdx.x % 32; f < fast_count; f += 32) {
       const int64_t offset = origin + shared.offsets[fast + f];
-#pragma unroll unrolled.value
-      for (int s = threadIdx.x / 32; s < slow_count; s += Warps)
+      for_warps_rows(unrolled, slow_count, [&](int s) {
         visit((&shared.tile[0][0])[f * fast_step + s * slow_step],
               offset + shared.offsets[slow + s], fast + f, slow + s);
+      });
     }
   };
   with_type<T>(array.type, [&](auto zero) {

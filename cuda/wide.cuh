@@ -452,8 +452,9 @@ cudaError_t launch_wide(const pc_queue *queue, const pc_convolution &job) {
   const int64_t each = pc_ceil_div(blocks, pc_ceil_div(blocks, Shape::Warps * Shape::Blocks));
   constexpr int Most = (64 << 10) / (32 * sizeof(T)),
                 Tiles = Shape::Warps * Shape::Pitch; // rows of shared memory
-  wide.chunk =
-      wide.fit.count ? min(int(each) + wide.fit.count - 1, (Most - Tiles) / wide.fit.order) : 0;
+  wide.chunk = wide.fit.count
+                   ? int(pc_min(int(each) + wide.fit.count - 1, (Most - Tiles) / wide.fit.order))
+                   : 0;
   const bool tiled = axis == 0 || (!wide.fit.flat && wide.fit.count < (wide.taps - 2) / PC_RUN);
   const size_t values = wide.chunk * wide.fit.order + (tiled ? Tiles : 0);
   const decltype(&wide_pass<T, false, false>) kernels[2][2] = {

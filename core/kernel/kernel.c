@@ -28,6 +28,10 @@ static paraconv_status take_gaussian(const paraconv_kernel_options *given,
   if (!isfinite(given->truncate) || given->truncate < 0)
     return PC_FAIL(error, PARACONV_INVALID, "Truncate is %g: it must be positive and finite.",
                    given->truncate);
+  if (given->width_is_fwhm && !given->sigma_from_width)
+    return PC_FAIL(error, PARACONV_INVALID,
+                   "The kernel sets width_is_fwhm but lacks sigma_from_width, so its width would "
+                   "not count.");
   kept->truncate = given->truncate == 0 ? 4 : given->truncate;
   kept->scale_normalize = given->scale_normalize;
   for (int axis = 0; axis < 3; axis++) {

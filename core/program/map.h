@@ -69,7 +69,7 @@ struct pc_map_kernel;
     } \
     return flags; \
   } \
-  extern const struct pc_map_kernel name##_kernel; \
+  extern struct pc_map_kernel name##_kernel; \
   const pc_map name = {PC_LIST read_widths, PC_LIST write_widths, name##_rows, \
                        PC_MAP_KERNEL(name)}; \
   PC_MAP_BODY(name, Settings)

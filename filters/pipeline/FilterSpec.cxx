@@ -101,7 +101,7 @@ GridPlan ForeseenPlan(const FilterSpec &spec, const Task &task, const Geometry &
   options.centering = task.Centering;
   options.input_type = type;
   options.operation_name = task.Operation.c_str();
-  options.components = task.Components + !task.Second.empty();
+  options.components = task.Components + (task.Second.empty() ? 0 : 3); // a vector has all outputs
   std::vector<const char *> ports;
   for (const Output &output : task.Outputs) {
     ports.push_back(output.Port.c_str());

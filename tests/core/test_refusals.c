@@ -42,6 +42,8 @@ TEST(refusals, settings_that_are_not_finite_or_negative) {
   REFUSED(p->kernel.sigma[1] = -1, INVALID, "Sigma");
   REFUSED(p->kernel.sigma[0] = NAN, INVALID, "Sigma");
   REFUSED(p->kernel.sigma[2] = INFINITY, INVALID, "Sigma");
+  REFUSED(p->kernel.width_is_fwhm = 1, INVALID, "sigma_from_width");
+  REFUSED((claim_weights(1, 1, 1), p->kernel.weights_origin[0] = 1), INVALID, "origin");
   REFUSED(p->kernel.truncate = NAN, INVALID, "Truncate");
   REFUSED(p->kernel.truncate = -1, INVALID, "Truncate");
   REFUSED(use_box(p, -3), INVALID, "Width");
@@ -57,7 +59,7 @@ TEST(refusals, settings_that_are_not_finite_or_negative) {
 }
 
 TEST(refusals, unknown_enumeration_numbers) {
-  REFUSED(p->kernel.shape = 6, INVALID, "Unknown");
+  REFUSED(p->kernel.shape = 7, INVALID, "Unknown");
   REFUSED(p->kernel.units = 2, INVALID, "Unknown");
   REFUSED(p->plan.operation = 2, INVALID, "Unknown");
   REFUSED(p->plan.centering = 2, INVALID, "Unknown");

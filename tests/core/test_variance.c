@@ -187,7 +187,7 @@ static paraconv_status plan_stress(const char *const *outputs, int64_t count,
 TEST(names, the_halo_follows_from_the_wanted_outputs) {
   paraconv_plan *plan = NULL;
   CHECK_OK(plan_stress(NULL, 0, &plan));
-  CHECK(describe(plan).output_count == 4 && describe(plan).halo_below[0] == 5);
+  CHECK(describe(plan).output_count == 5 && describe(plan).halo_below[0] == 5);
   CHECK_OK(plan_stress((const char *[]){"energy"}, 1, &plan));
   const paraconv_plan_info info = describe(plan);
   CHECK(info.halo_below[0] == 4 && info.halo_above[2] == 4);

@@ -92,6 +92,7 @@ class RealData(support.TestCase):
             f"simple.NetCDFReader(FileName=[{path('example_data_HIT.nc')}], SphericalCoordinates=0)"
         )
         photo = f"simple.PNGSeriesReader(FileNames=[{path('coffee.png')}])"
+        raster = f"simple.GDALRasterReader(FileName={path('coffee.png')})"
         xyz, q = path("bluntfin/bluntfinxyz.bin"), path("bluntfin/bluntfinq.bin")
         fin = f"simple.PLOT3DReader(FileName={xyz}, QFileName={q})"
         gui = Session()
@@ -100,7 +101,7 @@ class RealData(support.TestCase):
             f"{head}, 'Volume'": ("Volume", "ImageFile_filtered"),
             f"{plane}, colour=('POINTS', 'velocity_y')": ("Slice", "velocity_y_filtered"),
             f"{photo}, MapScalars=0": ("Slice", "PNGImage_filtered"),
-            f"simple.OpenDataFile({path('coffee.png')})": ("Slice", "Elevation_filtered", "CELLS"),
+            raster: ("Slice", "Elevation_filtered", "CELLS"),
             f"simple.OpenDataFile({path('RectGrid2.vtk')})": ("Surface", "scalars_filtered"),
             f"{fin}, 'Surface', ('POINTS', 'Momentum')": ("Surface", "Momentum_filtered"),
         }.items():

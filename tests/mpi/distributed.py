@@ -4,6 +4,7 @@ A test runs on rank 0 alone, or with --sym on every rank, and the pipelines on a
 """
 
 import contextlib
+import gc
 import re
 
 import grids
@@ -133,6 +134,10 @@ def assert_serial(blocks, expected, ghosts=0, owners=1, unchecked=(), tolerance=
 
 class TestCase(support.TestCase):
     """Compares pipelines with their serial twins. Only rank 0 gives errors and warnings."""
+
+    def setUp(self):
+        gc.collect()  # a proxy that is freed amid an update would leave the ranks waiting
+        super().setUp()
 
     def check(self, delivery, name="Convolution", ghosts=0, **properties):
         """The filter gives the serial bits on this delivery. Returns the filter."""

@@ -33,10 +33,11 @@ class OnMeshes(distributed.TestCase):
     def test_the_spinning_disk_on_one_rank_and_on_all(self):
         reader = simple.MergeBlocks(simple.OpenDataFile(support.data_file("disk_out_ref.ex2")))
         spread = simple.RedistributeDataSet(reader)
+        add_ghosts = getattr(simple, "GhostCells", None) or simple.GhostCellsGenerator
         for sigma in (0.3, 2):
             settings = world(sigma, Velocity=["POINTS", "V"])
             wanted = self.gathered(create("SubfilterStress", reader, **settings))
-            for upstream, ghosts in ((spread, 0), (simple.GhostCellsGenerator(spread), 1)):
+            for upstream, ghosts in ((spread, 0), (add_ghosts(spread), 1)):
                 found = self.gathered(
                     create("SubfilterStress", upstream, **settings), ghosts=ghosts
                 )
@@ -78,11 +79,7 @@ class OnMeshes(distributed.TestCase):
         meshes.assert_direct(self.gathered(proxy, True), "Density", meshes.gaussian(0.05))
 
     def test_the_tripolar_ocean(self):
-        reader = simple.NetCDFReader(
-            FileName=support.data_file("nemo_1m_20150101-20150201_grid-T.nc"),
-            Dimensions="(y, x)",
-            ReplaceFillValueWithNan=1,
-        )
+        reader = support.ocean("nemo_1m_20150101-20150201_grid-T.nc", Dimensions="(y, x)")
         settings = {"Units": "Kilometres", "Sigma": [300] * 3, "MissingValues": "Ignore"}
         proxy = create("Convolution", reader, CellDataArrays=["tos"], **settings)
         meshes.assert_ocean(self.gathered(proxy, True), "tos", 300)

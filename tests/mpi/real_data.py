@@ -19,11 +19,8 @@ class RealData(distributed.TestCase):
 
     def test_sea_temperature_with_land_and_periodic_longitude(self):
         def read():
-            return simple.NetCDFReader(
-                FileName=support.data_file("ostia_monthly.nc"),
-                SphericalCoordinates=0,
-                ReplaceFillValueWithNan=1,
-                Dimensions="(latitude, longitude)",
+            return support.ocean(
+                "ostia_monthly.nc", SphericalCoordinates=0, Dimensions="(latitude, longitude)"
             )
 
         settings = {"MissingValues": "Fill", "BoundaryX": "Periodic", "BoundaryY": "Renormalize"}

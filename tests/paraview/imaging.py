@@ -71,6 +71,7 @@ def frangi(field, sigmas, gamma=None, black_ridges=False, alpha=0.5, beta=0.5):
         least = min(sigmas)
         whole = matrices(hessian(field, least)) * least**2
         gamma = np.linalg.norm(whole, axis=(-2, -1)).max() / 2
+    image, gamma = 1e12 * image, 1e12 * gamma  # far above the floor that it gives eigenvalues
     constants = {"alpha": alpha, "beta": beta, "gamma": gamma, "black_ridges": False}
     with mock.patch.object(library.filters.ridges, "hessian_matrix", exact):
         found = library.filters.frangi(-image if black_ridges else image, sigmas, **constants)

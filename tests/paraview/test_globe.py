@@ -223,10 +223,9 @@ class Globe(support.TestCase):
 
     def test_the_tripolar_ocean_on_the_sphere_and_in_degrees(self):
         def read(spherical):
-            return simple.NetCDFReader(
-                FileName=support.data_file("nemo_1m_20150101-20150201_grid-T.nc"),
+            return support.ocean(
+                "nemo_1m_20150101-20150201_grid-T.nc",
                 Dimensions="(y, x)",
-                ReplaceFillValueWithNan=1,
                 SphericalCoordinates=spherical,
             )
 
@@ -240,14 +239,11 @@ class Globe(support.TestCase):
         )
 
     def test_a_regular_ocean_keeps_its_geometry_through_time(self):
-        reader = simple.NetCDFReader(
-            FileName=support.data_file("ostia_monthly.nc"),
-            Dimensions="(latitude, longitude)",
-            ReplaceFillValueWithNan=1,
-            SphericalCoordinates=0,
+        reader = support.ocean(
+            "ostia_monthly.nc", Dimensions="(latitude, longitude)", SphericalCoordinates=0
         )
         proxy = support.create("Convolution", reader, **kilometres(150, MissingValues="Ignore"))
-        for time, note in zip(reader.TimestepValues[:2], ("measured", "kept"), strict=True):
+        for time, note in zip(reader.Input.TimestepValues[:2], ("measured", "kept"), strict=True):
             output = support.output(proxy, time)
             found = meshes.samples(output)
             shares = np.repeat(zone_shares(np.unique(found.positions[:, 1])), 432)

@@ -146,10 +146,9 @@ class SameResults(support.TestCase):
 
     def test_a_real_ocean(self):
         for spherical in (0, 1):
-            reader = simple.NetCDFReader(
-                FileName=support.data_file("ostia_monthly.nc"),
+            reader = support.ocean(
+                "ostia_monthly.nc",
                 SphericalCoordinates=spherical,
-                ReplaceFillValueWithNan=1,
                 Dimensions="(latitude, longitude)",
             )
             self.check("Convolution", support.output(reader), 1e-5, **GLOBE)

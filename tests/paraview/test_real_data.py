@@ -82,13 +82,14 @@ class RealData(support.TestCase):
 
     def test_sea_temperature_at_every_time_step(self):
         for mode, land_is_nan in (("Ignore", 1), ("Fill", 0)):
-            reader = netcdf("ostia_monthly.nc", Dimensions="(latitude, longitude)")
-            reader.ReplaceFillValueWithNan = land_is_nan
+            file, plane = "ostia_monthly.nc", {"Dimensions": "(latitude, longitude)"}
+            raw = netcdf(file, **plane)
+            reader = support.ocean(file, SphericalCoordinates=0, **plane) if land_is_nan else raw
             settings = {"Sigma": [3, 1, 0], "BoundaryX": "Periodic", "BoundaryY": "Renormalize"}
             settings |= {"MissingValues": mode, "UseMissingMarker": 1 - land_is_nan}
             name = "surface_temperature"
             proxy = support.create("Convolution", reader, PointDataArrays=[name], **settings)
-            times = list(reader.TimestepValues)
+            times = list(raw.TimestepValues)
             self.assertEqual(len(times), 54)
             information = proxy.GetClientSideObject().GetOutputInformation(0)
             means = set()

@@ -74,11 +74,8 @@ class Slopes(support.TestCase):
             self.assertEqual(found.any(-1).sum(), 9**3)
 
     def test_every_sample_of_a_real_ocean_has_a_gradient(self):
-        reader = simple.NetCDFReader(
-            FileName=support.data_file("ostia_monthly.nc"),
-            SphericalCoordinates=0,
-            ReplaceFillValueWithNan=1,
-            Dimensions="(latitude, longitude)",
+        reader = support.ocean(
+            "ostia_monthly.nc", SphericalCoordinates=0, Dimensions="(latitude, longitude)"
         )
         name = "surface_temperature"
         for settings in ({}, {"Units": "Kilometres", "Sigma": [100] * 3}):
