@@ -298,6 +298,8 @@ paraconv_status pc_run_loop(pc_workspace *workspace, int64_t limit, pc_job *job,
   work->box = job->partners ? job->box : pc_lattice_box(&job->plan->lattice);
   paraconv_status status = run(work, report, error);
   PC_KEEP_FIRST(status, error, with_backend(work, release, error));
+  if (status != PARACONV_OK) /* that may have failed before it freed anything */
+    with_backend(work, release, NULL);
   free(work->ranges);
   free(work->own);
   free(work->all);

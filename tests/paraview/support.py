@@ -80,13 +80,13 @@ def ocean(name, **settings):
     """A NetCDF file with NaN for its fill value, which Debian 13's reader would leave."""
     reader = simple.NetCDFReader(FileName=data_file(name), **settings)
     reader.UpdatePipeline()
-    script = """import numpy as np
-for kind in (0, 1):
-    given = inputs[0].GetAttributes(kind)
-    for name in given.keys():
-        values = np.where(given[name] > 1e19, np.float32("nan"), given[name])
-        output.GetAttributes(kind).append(values, name)"""
-    return simple.ProgrammableFilter(reader, Script=script)
+    array = "tos" if name.startswith("nemo") else "surface_temperature"
+    return simple.PythonCalculator(
+        reader,
+        ArrayAssociation="Point Data" if reader.PointData[array] else "Cell Data",
+        Expression=f"np.where({array} > 1e19, np.nan, {array})",
+        ArrayName=array,
+    )
 
 
 def source(data):

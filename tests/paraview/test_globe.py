@@ -243,7 +243,7 @@ class Globe(support.TestCase):
             "ostia_monthly.nc", Dimensions="(latitude, longitude)", SphericalCoordinates=0
         )
         proxy = support.create("Convolution", reader, **kilometres(150, MissingValues="Ignore"))
-        for time, note in zip(reader.Input.TimestepValues[:2], ("measured", "kept"), strict=True):
+        for time, note in zip((318096, 318828), ("measured", "kept"), strict=True):
             output = support.output(proxy, time)
             found = meshes.samples(output)
             shares = np.repeat(zone_shares(np.unique(found.positions[:, 1])), 432)
