@@ -10,6 +10,9 @@
 #include "moments.cuh"
 
 namespace paraconv {
+
+extern __shared__ int4 run_memory[];
+
 namespace {
 
 constexpr int Run = PC_MOMENTS_RUN, Threads = 128, Lanes = 32;
@@ -125,9 +128,8 @@ __global__ void __launch_bounds__(Threads, 3)
   const Block block = this_block(grid);
   const int count = pass.taps[0].count, pitch = row_pitch(count);
   const int x = block.x - line.before, y = block.y + threadIdx.y, half = threadIdx.y % 2;
-  extern __shared__ int4 shared[];
-  Tap *taps = reinterpret_cast<Tap *>(shared);
-  int4 *own = shared + count + threadIdx.y / 2 * warp_words(count);
+  Tap *taps = reinterpret_cast<Tap *>(run_memory);
+  int4 *own = run_memory + count + threadIdx.y / 2 * warp_words(count);
   float *row = reinterpret_cast<float *>(own) + half * 3 * pitch;
   stage_taps(pass.taps[0], line.scale, taps);
   const Parts<float, 3, true, false> parts(pass, block.group);
@@ -176,8 +178,7 @@ __global__ void __launch_bounds__(Threads, 3)
                 const __grid_constant__ pc_moments_pass pass, const Line line) {
   const Block block = this_block(grid);
   const int axis = pass.axis, count = pass.taps[axis].count;
-  extern __shared__ int4 shared[];
-  Tap *taps = reinterpret_cast<Tap *>(shared);
+  Tap *taps = reinterpret_cast<Tap *>(run_memory);
   int64_t *offsets = reinterpret_cast<int64_t *>(taps + count);
   stage_taps(pass.taps[axis], line.scale, taps);
   for (int i = threadIdx.y * Lanes + threadIdx.x; i < grid.length[0] + count; i += Threads)

@@ -54,7 +54,7 @@ TEST_CASES(imaging, derivatives_are_those_of_one_axis_at_a_time, 48) {
       {"hessian", 6, {{2, 0, 0}, {0, 2, 0}, {0, 0, 2}, {1, 1, 0}, {0, 1, 1}, {1, 0, 1}}}};
   const derivative *kind = &KINDS[number % LENGTH(KINDS)];
   problem *p = new_problem(random_int(2, 90), random_int(2, 50), random_int(2, 30));
-  const double sigma = 0.25 * (double)(1 + number / 4);
+  const double sigma = 0.25 * (1 + floor((double)number / 4));
   const bool even = !one_in(3);
   for (int axis = 0; axis < 3; axis++) {
     p->kernel.sigma[axis] = even ? sigma : random_real(0.3, sigma + 0.3);
