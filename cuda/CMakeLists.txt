@@ -1,4 +1,5 @@
 # The CUDA back end's objects, which join the core's in the library.
+set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24) # or CMake 3.25.1 fails on a toolkit without nvToolsExt
 find_package(CUDAToolkit 12 REQUIRED GLOBAL)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cu)

@@ -1,5 +1,5 @@
 # The examples of the C interface. This folder also builds alone, against an installed ParaConv.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.24)
 project(ParaConvExamples LANGUAGES C)
 
 if(PROJECT_IS_TOP_LEVEL)
