@@ -103,6 +103,7 @@
       <Hints>
         @filter_hints@
         @array_defaults@
+        <OwnColourRange/>
         <Result of="PointDataArrays" name="{}_vesselness" if="Outputs" has="6"/>
         <Result of="CellDataArrays" name="{}_vesselness" if="Outputs" has="6"/>
         <Result of="PointDataArrays" name="{}_gradient_magnitude" if="Outputs" has="1"/>

@@ -29,12 +29,14 @@ class Panel(support.TestCase):
         for name, kernels in {
             "Convolution": [*KERNELS, "Laplacian of Gaussian"],
             "SubfilterStress": KERNELS,
+            "Derivatives": [],
             "ConvolutionWithKernelImage": [],
+            "Deconvolution": [],
             "vtkSQKernelConvolution": [],
             "vtkSQImageGhosts": [],
         }.items():
             gui.python("start(flow)")
-            if name == "ConvolutionWithKernelImage":  # from the menu it opens a dialog
+            if name in ("ConvolutionWithKernelImage", "Deconvolution"):  # the menu opens a dialog
                 gui.python(f"simple.{name}(Input=flow, KernelImage=flow)")
             else:
                 gui.add(name)

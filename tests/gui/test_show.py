@@ -100,6 +100,12 @@ class Show(support.TestCase):
         np.testing.assert_allclose([table.RGBPoints[0], table.RGBPoints[-4]], result.GetRange())
         self.assertEqual((table.RGBPoints[1::4], table.UseLogScale), (colours[1::4], 0))
 
+    def test_a_slope_within_its_input_s_range_gets_its_own_too(self):
+        step = (np.indices((20, 20, 20))[0] >= 10).astype(float)
+        start(support.source(grids.image({"a": step})), "Surface", ("POINTS", "a"))
+        table = show("Derivatives").LookupTable
+        self.assertAlmostEqual(table.RGBPoints[-4], np.exp(-1 / 8) / np.sqrt(2 * np.pi), delta=0.04)
+
     def test_a_colour_map_that_is_ready_or_in_use_stays(self):
         source = simple.Wavelet()
         start(source, "Surface", RTDATA)

@@ -152,7 +152,8 @@ void CopyColours(vtkSMProxy *display, vtkSMProxy *model, const Array &result) {
   const double margin = RangeShare * (before[1] - before[0]);
   if (!copies) {
     Colours::RescaleTransferFunctionToDataRange(display, true, false);
-  } else if (after[0] < before[0] - margin || after[1] > before[1] + margin ||
+  } else if (InputOf(display)->GetHints()->FindNestedElementByName("OwnColourRange") ||
+             after[0] < before[0] - margin || after[1] > before[1] + margin ||
              after[1] - after[0] < margin) {
     if (after[0] <= 0 && Value(to, "UseLogScale").GetAsInt()) {
       Value(to, "UseLogScale").Set(0);
