@@ -142,21 +142,22 @@ static paraconv_status run_once(pc_workspace *workspace, int64_t limit, pc_job *
   const bool waits =
       reported || job->any_on_host || job->any_integers || job->range_count || job->tally_count;
   backend->notes[0] = backend->variant[0] = '\0';
-  pc_program program;
-  pc_lower(backend, job->plan, job->wanted, &program);
-  program.shared = job->partners != NULL;
+  pc_program *program = &workspace->lowered;
+  pc_lower(backend, job->plan, job->wanted, program);
+  program->shared = job->partners != NULL;
   const char *no_fft =
-      pc_cutoff_of(&program) ? backend->table->why_no_fft(backend, PARACONV_FLOAT64) : NULL;
+      pc_cutoff_of(program) ? backend->table->why_no_fft(backend, PARACONV_FLOAT64) : NULL;
   if (no_fft)
     return PC_FAIL(error, PARACONV_LIMIT, "Spectral Cutoff needs an FFT, but %.*s.",
                    (int)strcspn(no_fft, ":"), no_fft);
-  const bool surveys =
-      reported && !job->plan->mesh.samples && job->inputs[program.surveyed].field &&
-      (pc_is_real(program.fields[program.surveyed].type) || program.masking.marks.tolerance >= 0);
-  execution state = {.run = {.job = job, .program = &program, .surveys = surveys},
+  const bool surveys = reported && !job->plan->mesh.samples &&
+                       job->inputs[program->surveyed].field &&
+                       (pc_is_real(program->fields[program->surveyed].type) ||
+                        program->masking.marks.tolerance >= 0);
+  execution state = {.run = {.job = job, .program = program, .surveys = surveys},
                      .backend = backend};
-  state.wants_findings = waits || uses_fft(&program);
-  PC_EACH_STEP(&program) {
+  state.wants_findings = waits || uses_fft(program);
+  PC_EACH_STEP(program) {
     state.wants_findings |= step->weights && step->weights->stencil.thinning.step;
   }
 

@@ -23,6 +23,7 @@ typedef struct pc_workspace {
   pc_share share; /* as last asked */
   char *memory;
   int64_t bytes;
+  pc_program lowered; /* of the running job: too large for a caller's stack */
 
   /* What the start of `memory` holds, so that it need not be sent or transformed again. */
   void *weights;

@@ -28,7 +28,7 @@ class Derivatives(distributed.TestCase):
 
     def test_solid_rotation_on_the_spinning_disk(self):
         reader = simple.MergeBlocks(simple.OpenDataFile(support.data_file("disk_out_ref.ex2")))
-        disk = rotation.on_mesh(simple.RedistributeDataSet(reader))
+        disk = rotation.on_mesh(simple.D3(reader))
         settings = {"Units": "World", "Sigma": [0.5] * 3, "PointDataArrays": ["u"], **NO_CELLS}
         proxy = create("Derivatives", disk, Outputs=FIRST, **settings)
         rotation.assert_on_mesh(meshes.joined(collect(proxy, read="meshes.rows")))

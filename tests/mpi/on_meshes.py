@@ -32,7 +32,7 @@ class OnMeshes(distributed.TestCase):
 
     def test_the_spinning_disk_on_one_rank_and_on_all(self):
         reader = simple.MergeBlocks(simple.OpenDataFile(support.data_file("disk_out_ref.ex2")))
-        spread = simple.RedistributeDataSet(reader)
+        spread = simple.D3(reader)
         add_ghosts = getattr(simple, "GhostCells", None) or simple.GhostCellsGenerator
         for sigma in (0.3, 2):
             settings = world(sigma, Velocity=["POINTS", "V"])
