@@ -63,7 +63,7 @@ paraconv_status pc_lattice_axes(const pc_lattice *lattice, const paraconv_plan_o
 }
 
 paraconv_status pc_invert_direction(const pc_lattice *lattice, const double direction[9],
-                                    double inverse[3][3], paraconv_error *error) {
+                                    double (*inverse)[3], paraconv_error *error) {
   static const double identity[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
   const double *m = identity;
   for (int k = 0; k < 9; k++)

@@ -25,7 +25,7 @@ paraconv_status pc_lattice_axes(const pc_lattice *lattice, const paraconv_plan_o
 
 /* A derivative along grid axis a adds inverse[a][j] times itself to that along world axis j. */
 paraconv_status pc_invert_direction(const pc_lattice *lattice, const double direction[9],
-                                    double inverse[3][3], paraconv_error *error);
+                                    double (*inverse)[3], paraconv_error *error);
 
 /* The axes, as bits, whose rule puts the boundary value into the padding. */
 unsigned pc_walled_axes(const pc_lattice *lattice);

@@ -61,7 +61,8 @@ static paraconv_status execute(const paraconv_transport *transport, paraconv_con
   const paraconv_view weight = paraconv_dense_view(c->weights, PARACONV_FLOAT64, box, 1);
   paraconv_plan_info info = {.struct_size = sizeof info};
   paraconv_plan_describe(plan, &info, NULL);
-  paraconv_output outputs[4];
+  paraconv_output outputs[LENGTH(out->arrays)];
+  CHECK(info.output_count <= LENGTH(outputs));
   for (int i = 0; i < info.output_count; i++)
     outputs[i] = (paraconv_output){
         info.outputs[i].name,

@@ -28,7 +28,7 @@ typedef struct outcome {
   paraconv_status status;
   paraconv_error error;
   paraconv_report report;
-  double *arrays[4];
+  double *arrays[5];
 } outcome;
 
 /* Has room for any operation. */

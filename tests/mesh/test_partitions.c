@@ -79,10 +79,10 @@ TEST_CASES(partitions, give_the_same_bits, 45) {
         (paraconv_context_options){sizeof *options, back_end(), .threads = 1 + rank % 3};
   cut(&whole, ranks, number % 4, parts, origins);
   filter_as_ranks(parts, options, got, ranks);
-  const int widths[3][4] = {{3, 3}, {3}, {3, 6, 1, 1}};
+  const int widths[3][5] = {{3, 3}, {3}, {3, 6, 1, 1, 6}};
   for (int rank = 0; rank < ranks; rank++) {
     CHECK_THAT(got[rank].status == PARACONV_OK, "%s", got[rank].error.message);
-    for (int array = 0; array < 4; array++)
+    for (int array = 0; array < LENGTH(*widths); array++)
       for (int64_t k = 0, width = widths[number % 3][array]; k < parts[rank].count * width; k++) {
         const double whole_value =
             wanted.arrays[array][origins[rank][k / width] * width + k % width];
