@@ -19,11 +19,14 @@ class RealData(distributed.TestCase):
 
     def test_sea_temperature_with_land_and_periodic_longitude(self):
         def read():
-            return support.ocean(
-                "ostia_monthly.nc", SphericalCoordinates=0, Dimensions="(latitude, longitude)"
+            return simple.NetCDFReader(
+                FileName=support.data_file("ostia_monthly.nc"),
+                SphericalCoordinates=0,
+                Dimensions="(latitude, longitude)",
             )
 
         settings = {"MissingValues": "Fill", "BoundaryX": "Periodic", "BoundaryY": "Renormalize"}
+        settings |= {"UseValidRange": 1, "ValidRange": [0, 400]}  # land is NaN or 1e20, by reader
         self.check_file(read, "Convolution", PointDataArrays=["surface_temperature"], **settings)
 
     def test_stress_of_a_flow_on_a_stretched_grid(self):

@@ -77,7 +77,9 @@ def data_file(name):
 
 
 def ocean(name, **settings):
-    """A NetCDF file with NaN for its fill value, which Debian 13's reader would leave."""
+    """A NetCDF file with NaN for its fill value, which Debian 13's reader would leave.
+
+    Its update is collective."""
     reader = simple.NetCDFReader(FileName=data_file(name), **settings)
     reader.UpdatePipeline()
     array = "tos" if name.startswith("nemo") else "surface_temperature"
