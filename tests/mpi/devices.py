@@ -2,7 +2,6 @@
 
 import os
 import resource
-import socket
 import unittest
 from pathlib import Path
 
@@ -18,18 +17,29 @@ LAST = RANKS - 1
 ON_LAST = f"On rank {LAST}: .*" if RANKS > 1 else ""
 
 
+def hosts():
+    """Each rank's host name."""
+    return collect(source(Delivery()), read="probe.host")
+
+
 class Devices(distributed.TestCase):
     def test_the_report_shows_every_rank_and_no_core_is_used_twice(self):
         lines = distributed.report(self.check(Delivery(), **F))
-        self.assertEqual([line["host"] for line in lines], [socket.gethostname()] * RANKS)
+        self.assertEqual([line["host"] for line in lines], hosts())
         self.assertEqual([line["device"][:3] for line in lines], [support.DEVICE] * RANKS)
         cores = len(os.sched_getaffinity(0))
-        self.assertLessEqual(sum(int(line["threads"]) for line in lines), max(cores, RANKS))
+        for host in {line["host"] for line in lines}:
+            threads = [int(line["threads"]) for line in lines if line["host"] == host]
+            self.assertLessEqual(sum(threads), max(cores, len(threads)))
 
     @unittest.skipIf(RANKS == 1, "needs a second rank")
     def test_ranks_past_the_gpu_ranks_use_the_cpu_without_an_error(self):
         settings = {"Device": "GPU", "GPURanksPerHost": 1}
         proxy = create("Convolution", source(Delivery(split="uneven")), **F, **settings)
+        if len(set(hosts())) > 1:  # the count starts again on the second host
+            with self.assert_one_error("On rank 1: No usable GPU"):
+                collect(proxy)
+            return
         twin = create("Convolution", whole(Delivery()), **F, Device="CPU")
         assert_serial(collect(proxy), serial(twin))
         devices = [line["device"].split()[0] for line in distributed.report(proxy)]

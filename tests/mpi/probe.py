@@ -7,6 +7,7 @@ import dataclasses
 import gc
 import io
 import pickle
+import socket
 
 import grids
 import numpy as np
@@ -62,6 +63,10 @@ def blocks(data):
             leaves.append((leaf.GetCurrentDataObject(), name))
             leaf.GoToNextItem()
     return [_block(leaf, name) for leaf, name in leaves if leaf.GetNumberOfPoints()]
+
+
+def host(_data):
+    return [socket.gethostname()]
 
 
 def ask(consumer, ghosts, extent):
