@@ -3,6 +3,7 @@
 
 #include "base/box.h"
 #include "base/status.h"
+#include "base/symmetric.h"
 
 #include <math.h>
 
@@ -81,6 +82,13 @@ paraconv_status pc_invert_direction(const pc_lattice *lattice, const double dire
   for (int axis = 0; axis < 3; axis++)
     for (int j = 0; j < 3; j++)
       inverse[axis][j] = cofactor[j][lattice->user_axis[axis]] / determinant;
+  /* A sheared plane has no slope across itself, wherever its flat axis points. */
+  double normals[3][3] = {{0}};
+  for (int flat = 2; flat >= lattice->dimensions; flat--) {
+    pc_add_normal(normals, 2 - flat, inverse[flat]);
+    for (int axis = 0; axis < lattice->dimensions; axis++)
+      pc_take_out(normals[2 - flat], inverse[axis]);
+  }
   return PARACONV_OK;
 }
 

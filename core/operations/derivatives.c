@@ -42,7 +42,7 @@ PC_MAP(pc_structure_map, frame, (6, 1, 1, 1), (6)) {
 }
 
 /* The first six operands are second derivatives along the grid's axes. */
-enum { BLANKED = 6, BEST };
+enum { BLANKED = 6, BEST, SAMPLE = BEST };
 
 PC_INLINE void hessian_of(const double to[3][3], operands *in, double hessian[6]) {
   double grid[3][3], half[3][3];
@@ -81,6 +81,7 @@ typedef struct frangi {
   double factors[6];         /* that normalise the Hessian, and turn a bright vessel dark */
   double alpha, beta, gamma; /* each as -1 / (2 c^2) */
   double scale;
+  double least_norm; /* per unit of the sample: well above the rounding of its Hessian */
   int dimensions;
 } frangi;
 
@@ -89,10 +90,12 @@ PC_INLINE void normalised(const frangi *settings, operands *in, double hessian[6
       in[BLANKED][0] != 0 ? 0 : settings->factors[p] * in[p][0];
 }
 
-PC_MAP(pc_hessian_norm_map, frangi, (1, 1, 1, 1, 1, 1, 1), (1)) {
+PC_MAP(pc_hessian_norm_map, frangi, (1, 1, 1, 1, 1, 1, 1, 1), (1)) {
   double hessian[6];
   normalised(settings, in, hessian);
-  out[0][0] = sqrt(pc_norm_squared(hessian));
+  const double norm = sqrt(pc_norm_squared(hessian));
+  const double least = in[BLANKED][0] != 0 ? 0 : settings->least_norm * fabs(in[SAMPLE][0]);
+  out[0][0] = norm < least ? least : norm;
   return 0;
 }
 
@@ -268,6 +271,9 @@ static paraconv_status add_vesselness(building *work, const char *why_not) {
   const paraconv_plan_options *options = builder->options;
   const int64_t components = options->components;
   PC_TRY(check_frangi(options, builder->error));
+  for (int axis = 0; axis < builder->lattice->dimensions && !why_not; axis++)
+    if (!options->scale_count && builder->kernel->sigma[builder->lattice->user_axis[axis]] == 0)
+      why_not = "It is normalised by sigma, which must be above 0 along each axis of the grid.";
   const pc_id norm = offer(builder, "hessian_norm", 1, components, why_not);
   if (!why_not && options->frangi_gamma == 0)
     why_not = "It needs a frangi_gamma, such as half the greatest hessian_norm.";
@@ -276,6 +282,8 @@ static paraconv_status add_vesselness(building *work, const char *why_not) {
   frangi settings = {.alpha = exponent_for(options->frangi_alpha),
                      .beta = exponent_for(options->frangi_beta),
                      .gamma = exponent_for(options->frangi_gamma),
+                     .least_norm =
+                         128 * (work->field.type == PARACONV_FLOAT32 ? FLT_EPSILON : DBL_EPSILON),
                      .dimensions = builder->lattice->dimensions};
   const int count = vesselness || winner ? (int)pc_max(options->scale_count, 1) : norm != 0;
   pc_id best = 0;
@@ -283,11 +291,12 @@ static paraconv_status add_vesselness(building *work, const char *why_not) {
     pc_step step = {.map = &pc_hessian_norm_map, .writes = {norm}};
     PC_TRY(read_scale(work, index, &step, &settings));
     step.reads[BLANKED] = (pc_operand){work->field.input.blank, .reading = PC_ABSENT};
+    step.reads[SAMPLE] = (pc_operand){work->field.input.value, .reading = PC_VALUE};
     if (index == 0)
       pc_add_map(builder, &step, &settings, sizeof settings);
     const bool last = index + 1 == count;
     step.map = &pc_vesselness_map;
-    step.reads[BEST].field = best;
+    step.reads[BEST] = (pc_operand){.field = best};
     best = step.writes[0] = pc_temporary(builder, work->field.type, last ? 0 : 2 * components);
     step.writes[1] = last ? vesselness : 0, step.writes[2] = last ? winner : 0;
     pc_add_map(builder, &step, &settings, sizeof settings);

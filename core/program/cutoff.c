@@ -22,6 +22,7 @@ PC_MAP(pc_gain_map, double, (1, 1, 1, 1), (1)) {
 }
 
 #ifndef __CUDACC__
+#include <float.h>
 
 /* A transform cannot leave a sample out, as every output rests on all of them. */
 static paraconv_status check_options(const paraconv_plan_options *options, paraconv_error *error) {
@@ -63,9 +64,21 @@ static paraconv_status find_period(const pc_builder *builder, const pc_axis *axi
   return PARACONV_OK;
 }
 
+/* From one mode to the next, in units of the cutoff. Coordinates often come as floats, whose
+ * rounding must not push a mode that is on the cutoff over it. */
+static double mode_step(const pc_builder *builder, const pc_axis *axis, double width,
+                        double period) {
+  const double step = 2 * (width / fabs(axis->spacing)) / period, modes = round(1 / step);
+  const double *x = builder->options->coordinates[axis->name - 'x'];
+  if (!x || builder->kernel->units != PARACONV_WORLD)
+    return step;
+  const double rounding = FLT_EPSILON * (1 + fabs(*x / axis->spacing) / (double)axis->edge.size);
+  return fabs(modes * step - 1) <= fmin(2 * rounding, 1e-5) ? 1 / modes : step;
+}
+
 static paraconv_status add_tables(pc_builder *builder, const pc_axis *axis, double width,
                                   pc_cutoff_axis *bound) {
-  const double period = (double)bound->period, step = 2 * (width / fabs(axis->spacing)) / period;
+  const double period = (double)bound->period, step = mode_step(builder, axis, width, period);
   const int64_t highest = bound->even ? bound->size - 1 : bound->period / 2;
   /* A little further than is due, so that the gain alone decides. */
   const int64_t modes = 1 + (int64_t)fmin((double)highest, 1.000001 / step);

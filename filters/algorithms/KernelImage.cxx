@@ -153,6 +153,7 @@ std::array<double, 3> KernelImage::Read(const Ranks &ranks, FilterSpec &spec) co
     KernelPiece kernel = Join(std::move(pieces), this->Array.Name);
     centroid = CentroidOf(kernel);
     for (int axis = 0; axis < 3; axis++) {
+      spec.KernelSpans[axis] = Size(kernel.Samples, axis) > 1;
       double &spacing = kernel.Spacing[axis];
       if (this->Resamples && std::isnan(spacing) && Size(kernel.Samples, axis) > 1)
         throw Failure("Resample Kernel needs a kernel image with even spacing. Apply Resample To "

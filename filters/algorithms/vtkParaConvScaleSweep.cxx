@@ -35,6 +35,20 @@ double SlopeAt(size_t row, const std::vector<double> &x, const std::function<dou
   return slope;
 }
 
+// d energy / d wavenumber. The energy levels off toward no width, which a parabola follows only in
+// the width. And where it bends sharply at an end, one would turn back.
+double SpectrumAt(size_t row, const std::vector<double> &widths,
+                  const std::vector<double> &wavenumbers,
+                  const std::function<double(size_t)> &energy) {
+  const size_t last = widths.size() - 1;
+  if (last < 2 || (row > 0 && row < last))
+    return SlopeAt(row, wavenumbers, energy);
+  const double slope = row ? SlopeAt(row, wavenumbers, energy)
+                           : -SlopeAt(row, widths, energy) * widths[0] / wavenumbers[0];
+  const double rise = row ? energy(last - 1) - energy(last) : energy(0) - energy(1);
+  return slope * rise < 0 ? 0 : slope;
+}
+
 std::vector<double> Checked(std::vector<double> widths) {
   for (const double width : widths)
     if (!(width > 0 && std::isfinite(width)))
@@ -127,7 +141,7 @@ void vtkParaConvScaleSweep::Present(const Tallies &tallies, vtkDataObject *outpu
     return paraconv_tally_negative_share(&tallies.At(w, p, Flux));
   });
   addColumn("spectrum", [&, energy = meanOf(Resolved)](size_t w, size_t p) {
-    return SlopeAt(w, wavenumbers, [&](size_t row) { return energy(row, p); });
+    return SpectrumAt(w, tallies.Widths, wavenumbers, [&](size_t row) { return energy(row, p); });
   });
   if (this->ProfileAxis)
     addColumn("position", [&](size_t, size_t p) { return tallies.Positions[p]; });

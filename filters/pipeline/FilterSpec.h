@@ -71,6 +71,7 @@ struct FilterSpec {
   std::array<bool, 3> Differentiates{};
   std::array<double, 3> GaussianWidth{}; // sqrt(12) sigma, which the taps should have
   bool ResamplesKernel = false;
+  std::array<bool, 3> KernelSpans{}; // a kernel image has more than one sample along the axis
   // Of a kernel image that is not resampled, signed; 0 along an axis where it has none.
   std::array<double, 3> KernelSpacing{};
   paraconv_plan_options Options{}; // without what the grid and the arrays decide

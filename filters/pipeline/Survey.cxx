@@ -110,9 +110,12 @@ std::set<std::string> WarningsOf(const std::vector<Survey> &surveys,
     }
   }
   if (!filled.empty())
-    warnings.insert(filled + ". That looks like a fill value, but it is filtered as data. To leave "
-                             "it out, switch Use Missing Marker on with it as Missing Marker, or "
-                             "Use Valid Range, and set Missing Values to Ignore.");
+    warnings.insert(filled + ". That looks like a fill value, but it is filtered as data. " +
+                    (options.iterations
+                         ? "Replace it first: apply Convolution with it as Missing Marker, and "
+                           "Missing Values set to Fill."
+                         : "To leave it out, switch Use Missing Marker on with it as Missing "
+                           "Marker, or Use Valid Range, and set Missing Values to Ignore."));
   else if (options.use_missing_marker && !metMarker && whole && !surveys.empty())
     warnings.insert("Missing Marker is " + Text(options.missing_marker) +
                     ", which matches no sample. Give the value as the Information panel shows it, "

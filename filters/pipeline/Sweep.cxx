@@ -76,10 +76,15 @@ Tallies::Tallies(const FilterSpec &spec, const Geometry *profiled)
     const Box samples = SamplesOf(profiled->Domain, spec.Tasks[0].Centering, profiled->Domain);
     const int64_t beyond = Size(profiled->Domain, this->Axis) - Size(samples, this->Axis);
     this->Begin = samples.begin[this->Axis];
+    double most = 0; // of the axis's direction, so that positions rise as the world's axis does
+    for (int world = 0; world < 3; world++)
+      if (const double part = profiled->Direction[3 * world + this->Axis];
+          std::abs(part) > std::abs(most))
+        most = part;
     for (int64_t i = this->Begin; i < samples.end[this->Axis]; i++)
       this->Positions.push_back(
           (PositionOf(*profiled, this->Axis, i) + PositionOf(*profiled, this->Axis, i + beyond)) /
-          2);
+          std::copysign(2, most));
   }
   this->All.resize(this->PlaceOf(this->Widths.size(), 0, 0));
 }

@@ -14,6 +14,26 @@ bool Reads(const Task &task, const std::string &name) {
   return std::count(task.Inputs.begin(), task.Inputs.end(), name) > 0;
 }
 
+void WarnOfKernelImage(const FilterSpec &spec, const Box &domain, const paraconv_plan_info &plan,
+                       Report &report) {
+  std::string lost, lacking;
+  bool shared = false, reaches = false;
+  for (int axis = 0; axis < 3; axis++) {
+    const bool spans = spec.KernelSpans[axis], wide = Size(domain, axis) > 1;
+    if (spans != wide)
+      (spans ? lost : lacking) = "xyz"[axis];
+    shared |= spans && wide;
+    reaches |= plan.halo_below[axis] || plan.halo_above[axis];
+  }
+  if (!lost.empty() && !lacking.empty())
+    report.Warn("The kernel image extends along " + lost +
+                ", where the input is flat, and not along " + lacking +
+                ", so it does nothing along either. Give it the input's axes.");
+  else if (spec.ResamplesKernel && shared && !reaches)
+    report.Warn("The whole kernel image lies within one of the input's samples, so it does not "
+                "blur. Check that both have the same units, or switch Resample Kernel off.");
+}
+
 } // namespace
 
 void WarnOfTasks(const FilterSpec &spec, const std::vector<Block> &blocks, Report &report) {
@@ -48,6 +68,7 @@ void WarnOfKernel(const FilterSpec &spec, const Box &domain, const paraconv_plan
                 "settings: for NetCDF, set Dimensions to those of the field.");
     return;
   }
+  WarnOfKernelImage(spec, domain, plan, report);
   const bool smooths = spec.Differentiates == std::array<bool, 3>{};
   std::string missed;
   for (int axis = 0; axis < 3; axis++) {
@@ -61,10 +82,14 @@ void WarnOfKernel(const FilterSpec &spec, const Box &domain, const paraconv_plan
       missed += (missed.empty() ? "" : " and ") + Text(std::round(100 * share)) + "% along " + name;
   }
   if (!missed.empty())
-    report.Warn("The Gaussian's effective width is " + missed +
-                " of the one asked for: the samples are too coarse for it, or Truncate cuts it "
-                "short. Set Sigma to half a sample or more (Width to 1.7), or to 0 to leave an "
-                "axis alone, and Truncate to 2 or more.");
+    report.Warn(
+        "The Gaussian's effective width is " + missed +
+        " of the one asked for: the samples are too coarse for it, or Truncate cuts it "
+        "short. Set " +
+        (spec.Sweeps()
+             ? "Widths to 1.7 of the longest steps or more"
+             : "Sigma to half a sample or more (Width to 1.7), or to 0 to leave an axis alone") +
+        ", and Truncate to 2 or more.");
 }
 
 void WarnOfSpacing(const FilterSpec &spec, const Geometry &grid, Report &report) {

@@ -131,6 +131,10 @@ class Globe(Mesh):
         regular = east.ndim == north.ndim == 1 and not stations
         if not (regular or east.shape == north.shape) or not 0 < radius < np.inf:
             raise c.Error("A globe needs a latitude for each longitude, and a positive radius.")
+        along_east, along_north = (getattr(each, "dims", ()) for each in (longitude, latitude))
+        self.dims = (
+            tuple(dict.fromkeys((*along_north, *along_east))) if along_east and along_north else ()
+        )
         points = radius * directions(*(np.meshgrid(east, north) if regular else (east, north)))
         if areas is None and not stations:
             if points.ndim != 3 or min(points.shape) < 2 or comm is not None:

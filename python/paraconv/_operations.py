@@ -64,6 +64,10 @@ def variance(
     return request.labelled(request.run(task))["variance"]
 
 
+def _names(outputs: str | Sequence[str]) -> list[str]:
+    return [c.spelled(name) for name in ([outputs] if isinstance(outputs, str) else outputs)]
+
+
 def with_three_components(request: Request, vector: Array, name: str) -> Array:
     axis = request.channel
     if axis is None or vector.shape[axis] not in (2, 3):
@@ -81,7 +85,7 @@ def subfilter_stress(
     velocity: Array,
     kernel: str | Array = "gaussian",
     *,
-    outputs: Sequence[str] = ("result", "stress", "energy", "flux"),
+    outputs: str | Sequence[str] = ("result", "stress", "energy", "flux"),
     strain_order: int = 2,
     **options: Unpack[KernelOptions],
 ) -> dict[str, Array]:
@@ -91,7 +95,7 @@ def subfilter_stress(
     """
     request = Request(velocity, {"channel_axis": -1, **options})
     parts = request.kernel(kernel) | {"east_north": True}
-    task = request.task("subfilter_stress", outputs, parts, difference_order=strain_order)
+    task = request.task("subfilter_stress", _names(outputs), parts, difference_order=strain_order)
     field = with_three_components(request, request.field, "A velocity")
     return request.labelled(request.run(task, field))
 
@@ -109,6 +113,7 @@ def covariance(
     field, axis = with_three_components(request, request.field, "A velocity"), request.channel or 0
     scalar = second.ndim < field.ndim
     if is_labelled(second) and is_labelled(velocity) and not scalar:
+        _labels.check_alike(velocity.drop_vars(velocity.dims[axis], errors="ignore"), second)
         second = second.transpose(*velocity.dims).data
     other = plain(_labels.aligned(velocity, second, axis), field)
     if scalar:
@@ -135,9 +140,9 @@ def derivatives(
     field: Array,
     outputs: str | Sequence[str] = "gradient",
     *,
-    sigma: Any = 1,
+    sigma: Any = None,
     truncate: float = 4,
-    integration_sigma: Any = 2,
+    integration_sigma: Any = None,
     scales: Sequence[float] = (),
     black_ridges: bool = False,
     alpha: float = 0.5,
@@ -148,10 +153,16 @@ def derivatives(
     """Derivatives under a Gaussian: an array for one name, and a dict for several.
 
     They are `gradient`, `gradient_magnitude`, `divergence`, `vorticity`, `hessian`,
-    `hessian_eigenvalues`, `structure_tensor`, `vesselness` and `vesselness_scale`.
+    `hessian_eigenvalues`, `structure_tensor`, `vesselness` and `vesselness_scale`. On a grid,
+    `sigma` is one sample by default, and `integration_sigma` two.
     """
-    request = Request(field, options, Options)
-    names = [outputs] if isinstance(outputs, str) else list(outputs)
+    names = _names(outputs)
+    vector = {"channel_axis": -1} if {"divergence", "vorticity"} & set(names) else {}
+    request = Request(field, {**vector, **options}, Options)
+    if sigma is None and request.mesh:
+        raise c.Error("Derivatives on a mesh or the globe need a `sigma`, of about one spacing.")
+    sigma = request.one_sample() if sigma is None else sigma
+    integration_sigma = 2 * request.one_sample() if integration_sigma is None else integration_sigma
     ordered = tuple(sorted(set(scales)))
     if len(ordered) > MOST_SCALES:
         raise c.Error(f"There are {len(ordered)} scales: the limit is {MOST_SCALES}.")
@@ -175,7 +186,7 @@ def derivatives(
     if curls:
         found |= run(curls, with_three_components(request, request.field, "A vector"))
     found = request.labelled({name: found[name] for name in names})
-    return found[outputs] if isinstance(outputs, str) else found
+    return found[names[0]] if isinstance(outputs, str) else found
 
 
 @collective

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
@@ -61,6 +61,8 @@ class KernelOptions(Options, total=False):
 def per_axis(name: str, value: Any, count: int) -> tuple[Any, ...]:
     if isinstance(value, (int, float, str)) or not np.iterable(value):
         return (value,) * count
+    if isinstance(value, Mapping):
+        raise c.Error(f"`{name}` takes one value, or a list in the order of `axes`.")
     values = tuple(value)
     if len(values) != count:
         raise c.Error(f"`{name}` has {len(values)} entries, for {count} axes.")
@@ -85,6 +87,8 @@ def plain(values: Array, like: Array = None) -> Array:
     """A masked array's holes become NaN."""
     if isinstance(values, np.ma.MaskedArray):
         values = np.where(values.mask, np.full(1, np.nan, "f4"), values.data)
+    elif isinstance(getattr(values, "_meta", None), np.ma.MaskedArray):  # Dask's chunks are
+        values = values.map_blocks(plain, meta=plain(values._meta))
     kind = kind_of(values if like is None else like)
     return kind.readable(kind.take(values, like))
 
@@ -96,8 +100,11 @@ class Request:
         for name in options.keys() - known.__annotations__.keys():
             raise TypeError(f"There is no option {name!r} here.")
         self.given, self.options = field, dict(options)
+        if "units" in options:
+            units = c.spelled(options["units"])
+            self.options["units"] = "km" if units in ("kilometres", "kilometers") else units
         if is_labelled(field):
-            field, self.options = field.data, _labels.settings_from(field, options)
+            field, self.options = field.data, _labels.settings_from(field, self.options)
         self.field, self.kind, get = plain(field), kind_of(field), self.options.get
         self.mesh: Mesh | None = get("mesh")
         self.comm = comm_of(self.options)
@@ -196,6 +203,22 @@ class Request:
             steps.append(values.tobytes() if values.ndim else float(values))
         return tuple(steps)
 
+    def one_sample(self) -> Array:
+        """In the units of sizes, along each of a grid's axes."""
+        steps = self._spacing() if self.world else ()
+        means = [np.diff(np.frombuffer(s)).mean() if isinstance(s, bytes) else s for s in steps]
+        return np.abs(means or [1] * self.count)
+
+    def _direction(self) -> tuple[float, ...]:
+        if self.options.get("direction") is None:
+            return ()
+        given, whole = on_host(self.options["direction"], float), np.eye(3)
+        if given.size not in (9, self.count**2):
+            raise c.Error("`direction` must be a square matrix with a column for each axis.")
+        side = int(given.size**0.5)
+        whole[:side, :side] = given.reshape(side, side)
+        return tuple(whole.ravel())
+
     def task(self, operation: str, outputs: Any, parts: dict[str, Any], **members: Any) -> Task:
         get = self.options.get
         rules = per_axis("boundary", get("boundary", "reflect"), self.count)
@@ -220,7 +243,7 @@ class Request:
             *(operation, tuple(outputs), self.axes, self.channel),
             options=self.members(members),
             spacing=self._spacing(),
-            direction=() if get("direction") is None else tuple(np.ravel(get("direction", ()))),
+            direction=self._direction(),
             device=Device(choice, get("memory_limit", 0), get("threads", 0)),
             mesh=self.mesh,
             **parts,
@@ -282,7 +305,8 @@ class Request:
         """On the request's field, or on one made from it."""
         inputs = self._inputs(self.field if field is None else field)
         hooks = Hooks(None, self.options.get("report"), self.options.get("progress"), **more)
-        if out is not None and (self.mesh or kind_of(out) is not self.kind or is_labelled(out)):
+        wrapped = is_labelled(out) or isinstance(out, np.ma.MaskedArray)
+        if out is not None and (self.mesh or kind_of(out) is not self.kind or wrapped):
             raise c.Error("`out` must be a plain array of the field's kind, and takes no mesh.")
         if out is not None and not getattr(getattr(out, "flags", None), "writeable", True):
             raise c.Error("`out` is read-only.")

@@ -62,6 +62,21 @@ def _means(request: Request, results: dict[str, Any]) -> Array:
     return np.array([*rows, [c.function("tally_negative_share")(total) for total in ordered]])
 
 
+def _spectrum(energy: Array, widths: Array) -> Array:
+    """The energy levels off toward no width, which a parabola follows only in the width. And where
+    it bends sharply at an end, one would turn back."""
+    if len(widths) < 2:
+        return np.full_like(energy, np.nan)
+    energy = energy - energy[..., :1]
+    slopes = np.gradient(energy, np.pi / widths, axis=-1, edge_order=2 if len(widths) > 2 else 1)
+    if len(widths) > 2:
+        per_width = np.gradient(energy, widths, axis=-1, edge_order=2)
+        slopes[..., 0] = -per_width[..., 0] * widths[0] ** 2 / np.pi
+    for end in (0, -1):
+        slopes[..., end] *= slopes[..., end] * np.diff(energy)[..., end] <= 0
+    return slopes
+
+
 @collective
 def scale_sweep(
     velocity: Array,
@@ -98,7 +113,7 @@ def scale_sweep(
             "sweep", TERMS, parts, difference_order=strain_order, profile_axis=profile
         )
 
-    if widths is None or not len(widths):
+    if widths is None or not np.size(widths):
         if request.comm is not None:
             raise c.Error("With `comm`, give `widths`.")
         widths = _default_widths(*_spacing_and_length(request, task_at(1), across))
@@ -118,17 +133,7 @@ def scale_sweep(
     finally:
         for _, context in own.contexts.values():
             c.call("context_keep_only", context, None, 0)
-    means, wavenumbers = (
-        np.stack(found, -1)[:, 0 if across is None else slice(None)],
-        np.pi / ordered,
-    )
-    spectrum = np.full_like(means[0], np.nan)
-    if len(ordered) > 1:
-        spectrum = np.gradient(
-            means[0] - means[0][..., :1],
-            wavenumbers,
-            axis=-1,
-            edge_order=2 if len(ordered) > 2 else 1,
-        )
+    means = np.stack(found, -1)[:, 0 if across is None else slice(None)]
     columns = dict(zip((*TERMS, "backscatter_fraction"), means))
-    return {"width": ordered, "wavenumber": wavenumbers, **columns, "spectrum": spectrum}
+    columns["spectrum"] = _spectrum(means[0], ordered)
+    return {"width": ordered, "wavenumber": np.pi / ordered, **columns}

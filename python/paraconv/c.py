@@ -40,17 +40,27 @@ def _type(kind: Any) -> Any:
 
 def new(name: str, /, **members: Any) -> Any:
     """A struct, with its `struct_size` set."""
-    made = struct(name)(**members)
+    made = struct(name)()
+    for member, value in members.items():
+        try:
+            setattr(made, member, value)
+        except (TypeError, RuntimeError, IndexError):
+            raise Error(f"The {member.replace('_', ' ')} cannot be {value!r}.") from None
     if hasattr(made, "struct_size"):
         made.struct_size = ctypes.sizeof(made)
     return made
+
+
+def spelled(name: str) -> str:
+    """The library's form of a name in ParaView's panel."""
+    return str(name).lower().replace(" ", "_").replace("-", "_")
 
 
 @lru_cache(256)
 def choice(enum: str, name: str) -> int:
     """The number of a value, which may be spelled as in ParaView's panel."""
     try:
-        return ENUMS[enum][str(name).lower().replace(" ", "_").replace("-", "_")]
+        return ENUMS[enum][spelled(name)]
     except KeyError:
         raise Error(f"Unknown {enum} {name!r}. Choose from {', '.join(ENUMS[enum])}.") from None
 

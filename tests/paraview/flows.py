@@ -56,7 +56,10 @@ def assert_periodic(found, kernel, u, density=None, **differences):
         spectra.assert_row(
             found, row, spectra.terms(smoother(kernel, width), u, density, **differences)
         )
-    slope = np.gradient(
-        found["resolved_energy"] - found["resolved_energy"][0], found["wavenumber"], edge_order=2
+    energy = found["resolved_energy"] - found["resolved_energy"][0]
+    slope = np.gradient(energy, found["wavenumber"], edge_order=2)
+    slope[0] = (
+        -np.gradient(energy, found["width"], edge_order=2)[0] * found["width"][0] ** 2 / np.pi
     )
+    slope[[0, -1]] = np.maximum(slope[[0, -1]], 0)
     np.testing.assert_allclose(found["spectrum"], slope, 1e-9)

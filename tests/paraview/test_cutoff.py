@@ -36,6 +36,14 @@ class Cutoff(support.TestCase):
                 found = grids.field(support.apply("Convolution", grid, **settings), "f_filtered")
                 np.testing.assert_allclose(found.ravel(), wanted, 0, 1e-13)
 
+    def test_a_mode_on_the_cutoff_stays_on_float_coordinates(self):
+        for size in (32, 48, 60, 64, 100):
+            x = np.arange(size) * 2 * np.pi / size
+            field = grids.row(np.cos(8 * x))
+            grid = grids.rectilinear([x.astype("f4"), [0], [0]], {"f": field})
+            output = support.apply("Convolution", grid, **cut([np.pi / 8] * 3, Units="World"))
+            np.testing.assert_allclose(grids.field(output, "f_filtered"), field, 0, 1e-12)
+
     def test_any_shape_type_width_and_boundary(self):
         for case in range(60):
             shape = tuple(RANDOM.choice([1, 2, 3, 8, 11, 16, 21], 3))

@@ -114,6 +114,25 @@ class Derivatives(support.TestCase):
             inner = results(grid, ["Gradient"], Truncate=3)["gradient"][3:-3, 3:-3, 3:-3]
             assert_close(inner, np.broadcast_to(slope, inner.shape), 1e-12)
 
+    def test_a_sheared_slice_has_its_gradient_within_itself(self):
+        grid = grids.image({"f": np.indices((12, 11, 1), float)[0]})
+        grid.SetDirectionMatrix([1, 0, 0.5, 0, 1, 0, 0, 0, 0.75**0.5])
+        found = results(grid, ["Gradient"], **reference.boundaries("Extrapolate"))["gradient"]
+        np.testing.assert_allclose(found - [1, 0, 0], 0, 0, 1e-12)
+
+    def test_rounding_makes_no_vessels(self):
+        ramp = np.indices((25,) * 3).sum(0) - 36
+        for field in (np.full(ramp.shape, 1000, "u2"), 0 * ramp + 1e9 / 3, ramp.astype("f4") / 3):
+            grid = grids.image({"f": field})
+            found = results(grid, ["Vesselness"], **reference.boundaries("Extrapolate"))
+            self.assertLess(found["vesselness"].max(), 0.01)
+
+    def test_a_vesselness_needs_a_sigma_along_each_axis(self):
+        with self.assert_error("normalised by sigma"):
+            support.apply(
+                "Derivatives", grids.image({"f": SCALAR}), Outputs=["Vesselness"], Sigma=[2, 2, 0]
+            )
+
     def test_only_the_chosen_outputs_are_stored(self):
         grid = grids.image({"f": SCALAR, "v": VECTOR})
         output = support.apply("Derivatives", grid, Outputs=["Vorticity", "Vesselness"])

@@ -106,6 +106,16 @@ class KernelImage(support.TestCase):
                 self.spread(kernel, (0.1, 0.05, 0.3), name)
             self.spread(kernel, (0.1, 0.05, 0.3), name, ResampleKernel=1)
 
+    def test_a_kernel_that_misses_the_grid_warns(self):
+        with self.assert_warning("along y, where the input is flat, and not along z"):
+            convolve(FIELD[:, :1], grids.image({"psf": np.ones((3, 3, 1))}))
+        with self.assert_warning("within one of the input's samples"):
+            convolve(
+                FIELD,
+                grids.image({"psf": np.ones((3, 3, 3))}, spacing=[0.01] * 3),
+                ResampleKernel=1,
+            )
+
     def test_what_cannot_be_resampled_is_refused(self):
         uneven = grids.rectilinear([[0, 1, 3], [0], [0]], {"f": grids.row([1.0, 2, 1])})
         even, huge = (grids.image({"f": np.ones((3, 1, 1))}, spacing=[s] * 3) for s in (1, 1e9))

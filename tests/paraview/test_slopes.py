@@ -125,5 +125,15 @@ class Slopes(support.TestCase):
         wanted = np.stack([-np.sin(lon), -np.sin(lat) * np.cos(lon), 0 * lon], -1)
         assert_close(found[:, 5:-5], wanted[:, 5:-5], 1e-3)
 
+    def test_neighbours_along_one_parallel_give_no_slope_across_it(self):
+        north = meshes.RADIUS * np.radians(np.indices((20, 9, 1))[1])
+        grid = grids.image({"f": north}, origin=(0, 66, 0))
+        for sigma in (15, 20):
+            with self.assert_warning("no neighbour"):
+                found = slopes(grid, Units="Kilometres", Sigma=[sigma] * 3)
+            self.assertTrue(np.isnan(found).all())
+        found = slopes(grid, Units="Kilometres", Sigma=[45] * 3)
+        np.testing.assert_allclose(found[5:-5, :, 0, 1], 1, 5e-3)
+
 
 support.main()

@@ -47,6 +47,19 @@ class Sweep(support.TestCase):
         self.assertEqual(list(found), spectra.COLUMNS)
         flows.assert_taylor_green(found)
 
+    def test_the_narrowest_width_has_a_spectrum_near_the_closed_form(self):
+        k, widths = np.pi / 24, np.array([2, 4, 8, 16])
+        u = np.sin(k * np.indices((4, 48, 1))[1])[..., None] * [1, 0, 0]
+        wanted = np.exp(-((k * widths) ** 2) / 12) * k**2 * widths**3 / (24 * np.pi)
+        found = sweep(grids.image({"u": u}), widths, Truncate=8, **PERIODIC)["spectrum"]
+        np.testing.assert_allclose(found[0], wanted[0], 0.1)
+
+    def test_positions_on_a_flipped_axis_are_the_worlds(self):
+        grid = grids.image({"u": U}, origin=(0, 10, 0))
+        grid.SetDirectionMatrix(np.diag([1, -1, 1]).ravel())
+        found = sweep(grid, [4], ProfileAxis="Y")["position"]
+        np.testing.assert_array_equal(found, 10 - np.arange(SHAPE[1]))
+
     def test_a_kolmogorov_field_gives_its_slope(self):
         grid = grids.image({"u": flows.kolmogorov()})
         for kernel, widths in flows.KOLMOGOROV_WIDTHS.items():

@@ -5,7 +5,7 @@ add_test(NAME python.packages COMMAND ${python} -c "import pytest")
 set_tests_properties(python.packages PROPERTIES FIXTURES_SETUP python LABELS "python;cpu")
 
 set(tests "")
-foreach(suite operations ndimage dask algorithms)
+foreach(suite operations ndimage dask labels algorithms)
   add_test(NAME python.${suite} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   list(APPEND tests python.${suite})
 endforeach()

@@ -141,6 +141,27 @@ def test_derivatives():
     assert vessels[10, 10, 2] == vessels.max() > 0.5
 
 
+def test_the_default_sigma_is_one_sample_and_names_may_be_paraviews():
+    x = np.arange(64) * np.pi / 32
+    for spacing in (x[1], x):
+        found = paraconv.derivatives(
+            np.sin(x), "Gradient Magnitude", spacing=spacing, boundary="periodic"
+        )
+        assert_allclose(found, np.exp(-(x[1] ** 2) / 2) * abs(np.cos(x)), 0, 1e-4)
+    turning = np.moveaxis(np.indices((9, 9))[::-1], 0, -1) * [-1.0, 1]
+    curl = paraconv.derivatives(turning, "Vorticity", direction=np.eye(2), boundary="extrapolate")
+    assert_allclose(curl[..., 2], 2)
+    assert list(paraconv.subfilter_stress(VELOCITY, sigma=1, outputs="flux")) == ["flux"]
+
+
+def test_the_spectrum_at_the_narrowest_width():
+    k, widths = np.pi / 24, np.array([2, 4, 8, 16])
+    u = np.sin(k * np.arange(48))[:, None] * [0, 1]
+    wanted = np.exp(-((k * widths) ** 2) / 12) * k**2 * widths**3 / (24 * np.pi)
+    found = paraconv.scale_sweep(u, widths, truncate=8, boundary="periodic")["spectrum"]
+    assert_allclose(found[0], wanted[0], 0.1)
+
+
 def test_deconvolution():
     psf, estimate = RANDOM.random((3, 3, 5)), FIELD
     for _ in range(4):
@@ -178,6 +199,10 @@ def test_the_globe_damps_a_harmonic_by_its_closed_form():
         ((FIELD + 0j,), {"sigma": 1}, "complex128"),
         ((FIELD,), {"sigma": 1, "out": FIELD[1:].copy()}, "must have the shape"),
         ((FIELD,), {"sigma": 1, "units": "km"}, "Globe"),
+        ((FIELD,), {"sigma": {0: 1, 1: 1, 2: 1}}, "a list in the order"),
+        ((FIELD,), {"sigma": 1, "order": 1.5}, "order cannot be"),
+        ((FIELD,), {"sigma": 1, "direction": np.eye(2)}, "a column for each axis"),
+        ((FIELD,), {"sigma": 1, "out": np.ma.array(FIELD.copy())}, "plain array"),
     ],
 )
 def test_refusals(arguments, options, message):

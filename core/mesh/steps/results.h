@@ -136,6 +136,14 @@ typedef struct pc_plane_fit {
   bool doubtful; /* the lattice's error matters along a direction that the samples span */
 } pc_plane_fit;
 
+/* Samples along one parallel seem to spread northward, since it bends in the tangent plane. Gives
+ * the share of the wider spread that the other must have, to be more than that. */
+PC_INLINE double pc_bend_at(const pc_finish_arguments *call, int64_t i) {
+  const double x = call->of.places.x[0][i], y = call->of.places.x[1][i],
+               z = call->of.places.x[2][i], across = x * x + y * y;
+  return fmin(0.01, fabs(z) / (call->gain[0] * sqrt(across * (across + z * z))));
+}
+
 PC_INLINE pc_plane_fit pc_fit_plane(const pc_finish_arguments *call, int64_t i) {
   pc_plane_fit fit = {{0}, {0}, {{0}}, {{0}}, 0, false};
   if (call->on_globe)
@@ -157,7 +165,8 @@ PC_INLINE pc_plane_fit pc_fit_plane(const pc_finish_arguments *call, int64_t i) 
   pc_diagonalise(matrix, fit.rows);
   /* The lattice gives a spread to 3e-6 of its doubt. A cloud's may be the rounding of floats. */
   const double doubt = call->doubts[i] / call->sums[i],
-               noise = (call->dimensions ? 1e-12 : 1e-8) * size + 2e-4 * doubt;
+               bend = call->on_globe ? pc_bend_at(call, i) * fmax(matrix[0][0], matrix[1][1]) : 0,
+               noise = (call->dimensions ? 1e-12 : 1e-8) * size + 2e-4 * doubt + bend;
   for (int k = 0; k < 3; k++) {
     int wider = 0;
     for (int other = 0; other < 3; other++)

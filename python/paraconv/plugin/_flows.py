@@ -123,6 +123,7 @@ class ScaleSweep(FlowFilter):
         shape = table["spectrum"].shape
         if across >= 0:
             x = _data.coordinates_of(data)[across]
+            x = x * np.sign(max(_data.direction_of(data)[:, across], key=abs))
             x = (x[1:] + x[:-1]) / 2 if cells and len(x) > 1 else x
             table["position"] = x[(len(x) - shape[0]) // 2 :][: shape[0], None]
         for name, column in table.items():
