@@ -53,9 +53,9 @@ static inline void pc_merge_findings(pc_findings *all, const pc_findings *more) 
 static inline void pc_range_found(const pc_findings *found, double range[2]) {
   for (int i = 0; i < 2; i++) {
     const unsigned long long key = found->keys[i], bits = key >> 63 ? key ^ 1ULL << 63 : ~key;
-    double value = -INFINITY;
-    if (key)
-      __builtin_memcpy(&value, &bits, sizeof value);
+    double real = 0;
+    __builtin_memcpy(&real, &bits, sizeof real);
+    const double value = key ? real : -INFINITY;
     range[i] = i ? value : -value;
   }
 }

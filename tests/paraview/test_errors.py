@@ -169,7 +169,9 @@ class Errors(support.TestCase):
 
     def test_the_abort_flag_stops_between_tiles_and_leaves_no_result(self):
         ones = np.ones((160, 160, 160), np.float32)
-        proxy = support.create("Convolution", grids.image({"f": ones}), DeviceMemoryLimit=2)
+        # Only the calling thread reports, so the job must outlast any wait of that one for a core.
+        slow = {"Kernel": "Sphere", "Width": [21] * 3, "DirectOnly": 1}
+        proxy = support.create("Convolution", grids.image({"f": ones}), DeviceMemoryLimit=2, **slow)
         algorithm, seen = proxy.GetClientSideObject(), []
 
         def abort(*_):
@@ -181,7 +183,7 @@ class Errors(support.TestCase):
         self.assertNotIn("f_filtered", grids.names(support.output(proxy)))
         self.assertLess(max(seen), 0.5)
         algorithm.RemoveObserver(observer)
-        proxy.Sigma = [0.9, 1, 1]
+        proxy.Kernel = "Gaussian"
         reference.assert_close(grids.field(support.output(proxy), "f_filtered"), ones, 1e-5)
 
 
