@@ -153,12 +153,12 @@ std::array<double, 3> KernelImage::Read(const Ranks &ranks, FilterSpec &spec) co
     KernelPiece kernel = Join(std::move(pieces), this->Array.Name);
     centroid = CentroidOf(kernel);
     for (int axis = 0; axis < 3; axis++) {
-      spec.KernelSpans[axis] = Size(kernel.Samples, axis) > 1;
+      const bool spans = spec.KernelSpans[axis] = Size(kernel.Samples, axis) > 1;
       double &spacing = kernel.Spacing[axis];
-      if (this->Resamples && std::isnan(spacing) && Size(kernel.Samples, axis) > 1)
+      if (this->Resamples && std::isnan(spacing) && spans)
         throw Failure("Resample Kernel needs a kernel image with even spacing. Apply Resample To "
                       "Image to it first.");
-      spacing = std::isnan(spacing) || Size(kernel.Samples, axis) == 1 ? 0 : spacing;
+      spacing = std::isnan(spacing) || !spans ? 0 : spacing;
     }
     if (!this->Resamples)
       std::swap(spec.KernelSpacing, kernel.Spacing);

@@ -161,8 +161,9 @@ def derivatives(
     request = Request(field, {**vector, **options}, Options)
     if sigma is None and request.mesh:
         raise c.Error("Derivatives on a mesh or the globe need a `sigma`, of about one spacing.")
-    sigma = request.one_sample() if sigma is None else sigma
-    integration_sigma = 2 * request.one_sample() if integration_sigma is None else integration_sigma
+    sample = request.one_sample()
+    sigma = sample if sigma is None else sigma
+    integration_sigma = 2 * sample if integration_sigma is None else integration_sigma
     ordered = tuple(sorted(set(scales)))
     if len(ordered) > MOST_SCALES:
         raise c.Error(f"There are {len(ordered)} scales: the limit is {MOST_SCALES}.")

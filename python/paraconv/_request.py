@@ -87,7 +87,7 @@ def plain(values: Array, like: Array = None) -> Array:
     """A masked array's holes become NaN."""
     if isinstance(values, np.ma.MaskedArray):
         values = np.where(values.mask, np.full(1, np.nan, "f4"), values.data)
-    elif isinstance(getattr(values, "_meta", None), np.ma.MaskedArray):  # Dask's chunks are
+    elif isinstance(getattr(values, "_meta", None), np.ma.MaskedArray):  # Dask's masked chunks
         values = values.map_blocks(plain, meta=plain(values._meta))
     kind = kind_of(values if like is None else like)
     return kind.readable(kind.take(values, like))

@@ -13,7 +13,7 @@ from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline 
 
 from .. import _operations
 from .._arrays import Array
-from ..c import Error
+from ..c import Error, spelled
 from . import _data
 from ._data import PAIRS, Result, Samples
 from ._filter import Filter, Options
@@ -182,9 +182,7 @@ class Derivatives(ArrayFilter):
 
     def ports(self) -> list[str]:
         order = list(self.properties["Outputs"].texts.values())
-        ports = [
-            name.lower().replace(" ", "_") for name in order if name in self.settings["Outputs"]
-        ]
+        ports = [spelled(name) for name in order if name in self.settings["Outputs"]]
         return ports + ["vesselness_scale"] * bool(
             "vesselness" in ports and self.settings["Scales"]
         )
