@@ -84,7 +84,7 @@ typedef struct pc_convolution {
   int32_t warps_per_block; /* general */
   paraconv_storage weights_storage, input_storage;
 
-  int64_t fft_size[3];
+  int64_t fft_size[3];  /* if less than the outputs read, the period of the field */
   double bounds[2];     /* FFT: what the exact sums lie within */
   void *spectrum;       /* of the weights. Each of these holds pc_fft_bytes */
   void *fft_buffers[2]; /* the transform, and scratch */

@@ -54,6 +54,15 @@ static int64_t place(int64_t *end, int64_t bytes) {
   return offset;
 }
 
+/* A transform wraps by itself, so one period will do for any reach, if it holds each kernel. */
+static int64_t fft_length(const planner *state, int axis, int64_t reach) {
+  const pc_edge *edge = &state->job->plan->lattice.edge[axis];
+  const int factor = state->table->fft_factor;
+  const bool wraps = edge->rule == PARACONV_PERIODIC && edge->size > state->halo[axis] &&
+                     pc_fft_length(edge->size, factor, axis == 0) == edge->size;
+  return pc_fft_length(wraps ? pc_min(reach, edge->size) : reach, factor, axis == 0);
+}
+
 /* Adds the needs of a stencil's step to the scratch that all share, and returns its work. */
 static double lay_out_step(const planner *state, const pc_regions *regions, const pc_step *step,
                            int64_t between[2], pc_tile_plan *tiles) {
@@ -64,8 +73,7 @@ static double lay_out_step(const planner *state, const pc_regions *regions, cons
     read = pc_stencil_reach(&step->weights->stencil, box);
     for (int axis = 0; axis < 3; axis++)
       tiles->fft_size[axis] =
-          pc_max(tiles->fft_size[axis],
-                 pc_fft_length(pc_box_size(&read, axis), state->table->fft_factor, axis == 0));
+          pc_max(tiles->fft_size[axis], fft_length(state, axis, pc_box_size(&read, axis)));
   } else {
     for (int pass = 0; pass + 1 < step->method.passes; pass++) {
       const paraconv_box written = pc_pass_box(&step->method, pass, &read, box);
