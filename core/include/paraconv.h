@@ -132,6 +132,17 @@ PARACONV_API void paraconv_tally_add(paraconv_tally *to, const paraconv_tally *m
 PARACONV_API double paraconv_tally_mean(const paraconv_tally *tally);
 PARACONV_API double paraconv_tally_negative_share(const paraconv_tally *tally);
 
+/* ---- A sweep's table ---- */
+
+/* Half octaves from two spacings to a quarter of `length`, and at least three. Gives how many: 0 if
+ * the spacing is not positive. */
+#define PARACONV_MAX_DEFAULT_WIDTHS 13
+PARACONV_API int32_t paraconv_sweep_widths(double spacing, double length, double *widths);
+
+/* d energy / d wavenumber, where the wavenumber is pi / width. Widths rise. One alone gives NaN. */
+PARACONV_API void paraconv_sweep_spectrum(const double *widths, const double *energies,
+                                          int32_t count, double *spectrum);
+
 /* ---- Kernels ---- */
 
 typedef struct paraconv_weights {

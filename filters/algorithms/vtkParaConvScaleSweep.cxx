@@ -21,34 +21,6 @@ constexpr size_t MostWidths = 256;
 
 enum Term { Resolved, Subfilter, Flux };
 
-// Of the parabola through a row and its two nearest; of the line, where there are only two rows.
-double SlopeAt(size_t row, const std::vector<double> &x, const std::function<double(size_t)> &y) {
-  const size_t count = std::min<size_t>(3, x.size());
-  const size_t first = std::min(row - std::min<size_t>(row, 1), x.size() - count);
-  double slope = count > 1 ? 0 : NAN;
-  for (size_t k = first; k < first + count; k++) {
-    double term = k == row ? 0 : (y(k) - y(row)) / (x[k] - x[row]);
-    for (size_t other = first; other < first + count; other++)
-      term *= other == k || other == row || k == row ? 1 : (x[other] - x[row]) / (x[other] - x[k]);
-    slope += term;
-  }
-  return slope;
-}
-
-// d energy / d wavenumber. The energy levels off toward no width, which a parabola follows only in
-// the width. And where it bends sharply at an end, one would turn back.
-double SpectrumAt(size_t row, const std::vector<double> &widths,
-                  const std::vector<double> &wavenumbers,
-                  const std::function<double(size_t)> &energy) {
-  const size_t last = widths.size() - 1;
-  if (last < 2 || (row > 0 && row < last))
-    return SlopeAt(row, wavenumbers, energy);
-  const double slope = row ? SlopeAt(row, wavenumbers, energy)
-                           : -SlopeAt(row, widths, energy) * widths[0] / wavenumbers[0];
-  const double rise = row ? energy(last - 1) - energy(last) : energy(0) - energy(1);
-  return slope * rise < 0 ? 0 : slope;
-}
-
 std::vector<double> Checked(std::vector<double> widths) {
   for (const double width : widths)
     if (!(width > 0 && std::isfinite(width)))
@@ -128,21 +100,23 @@ void vtkParaConvScaleSweep::Present(const Tallies &tallies, vtkDataObject *outpu
   const auto meanOf = [&](Term term) -> Cell {
     return [&, term](size_t w, size_t p) { return paraconv_tally_mean(&tallies.At(w, p, term)); };
   };
-  std::vector<double> wavenumbers = tallies.Widths;
-  for (double &each : wavenumbers)
-    each = vtkMath::Pi() / each;
+  std::vector<double> energies(widths), spectra(widths * tallies.PlaneCount());
+  for (size_t p = 0; p < tallies.PlaneCount(); p++) {
+    for (size_t w = 0; w < widths; w++)
+      energies[w] = meanOf(Resolved)(w, p);
+    paraconv_sweep_spectrum(tallies.Widths.data(), energies.data(), static_cast<int32_t>(widths),
+                            spectra.data() + p * widths);
+  }
 
   addColumn("width", [&](size_t w, size_t) { return tallies.Widths[w]; });
-  addColumn("wavenumber", [&](size_t w, size_t) { return wavenumbers[w]; });
+  addColumn("wavenumber", [&](size_t w, size_t) { return vtkMath::Pi() / tallies.Widths[w]; });
   addColumn("resolved_energy", meanOf(Resolved));
   addColumn("subfilter_energy", meanOf(Subfilter));
   addColumn("energy_flux", meanOf(Flux));
   addColumn("backscatter_fraction", [&](size_t w, size_t p) {
     return paraconv_tally_negative_share(&tallies.At(w, p, Flux));
   });
-  addColumn("spectrum", [&, energy = meanOf(Resolved)](size_t w, size_t p) {
-    return SpectrumAt(w, tallies.Widths, wavenumbers, [&](size_t row) { return energy(row, p); });
-  });
+  addColumn("spectrum", [&](size_t w, size_t p) { return spectra[p * widths + w]; });
   if (this->ProfileAxis)
     addColumn("position", [&](size_t, size_t p) { return tallies.Positions[p]; });
 }

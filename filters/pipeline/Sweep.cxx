@@ -6,12 +6,6 @@
 namespace paraconv {
 namespace {
 
-// Of the default widths, in spacings and in half octaves.
-constexpr double FirstWidth = 2;
-constexpr int LeastSteps = 2, MostSteps = 12;
-// Past this share of the domain, little but the mean and the boundary rule is left.
-constexpr double WidestShare = 0.25;
-
 double PositionOf(const Geometry &grid, int axis, int64_t point) {
   const std::vector<double> &coordinates = grid.Coordinates[axis];
   return coordinates.empty()
@@ -51,14 +45,10 @@ Scales ScalesOf(const FilterSpec &spec, const Geometry &grid) {
 }
 
 std::vector<double> DefaultWidths(const Scales &scales) {
-  if (!std::isnormal(scales.Spacing))
+  std::vector<double> widths(PARACONV_MAX_DEFAULT_WIDTHS);
+  widths.resize(paraconv_sweep_widths(scales.Spacing, scales.Length, widths.data()));
+  if (widths.empty())
     throw Failure("The input has no extent to choose widths from. Give Widths.");
-  std::vector<double> widths;
-  for (int step = 0; step <= MostSteps; step++) {
-    const double width = FirstWidth * scales.Spacing * std::exp2(step / 2.0);
-    if (step <= LeastSteps || width <= WidestShare * scales.Length * (1 + 1e-6))
-      widths.push_back(width);
-  }
   return widths;
 }
 

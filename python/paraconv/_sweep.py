@@ -40,11 +40,11 @@ def _spacing_and_length(request: Request, task: Task, across: int | None) -> tup
 
 
 def _default_widths(spacing: float, length: float) -> Array:
-    """Half octaves from 2 spacings to a quarter of the length."""
-    if not spacing > 0:
+    widths = np.empty(MOST_WIDTHS)
+    count = c.function("sweep_widths")(spacing, length, widths.ctypes.data)
+    if not count:
         raise c.Error("The field has no extent to choose widths from. Give `widths`.")
-    widths = 2 * spacing * np.exp2(np.arange(13) / 2)
-    return widths[: max(3, np.count_nonzero(widths <= length / 4 * (1 + 1e-6)))]
+    return widths[:count]
 
 
 def _means(request: Request, results: dict[str, Any]) -> Array:
@@ -63,18 +63,11 @@ def _means(request: Request, results: dict[str, Any]) -> Array:
 
 
 def _spectrum(energy: Array, widths: Array) -> Array:
-    """The energy levels off toward no width, which a parabola follows only in the width. And where
-    it bends sharply at an end, one would turn back."""
-    if len(widths) < 2:
-        return np.full_like(energy, np.nan)
-    energy = energy - energy[..., :1]
-    slopes = np.gradient(energy, np.pi / widths, axis=-1, edge_order=2 if len(widths) > 2 else 1)
-    if len(widths) > 2:
-        per_width = np.gradient(energy, widths, axis=-1, edge_order=2)
-        slopes[..., 0] = -per_width[..., 0] * widths[0] ** 2 / np.pi
-    for end in (0, -1):
-        slopes[..., end] *= slopes[..., end] * np.diff(energy)[..., end] <= 0
-    return slopes
+    rows = np.ascontiguousarray(energy).reshape(-1, len(widths))
+    slopes = np.empty_like(rows)
+    for row, out in zip(rows, slopes):
+        c.function("sweep_spectrum")(widths.ctypes.data, row.ctypes.data, len(row), out.ctypes.data)
+    return slopes.reshape(energy.shape)
 
 
 @collective

@@ -87,3 +87,25 @@ TEST(scales, tallies_and_shares_are_refused_where_there_are_none) {
   p->plan.difference_order = 0, p->plan.profile_axis = 1, p->plan.domain.end[0] = 20000;
   CHECK_FAILS(make_plan(p, &s.plan), PARACONV_LIMIT, "planes");
 }
+
+TEST(scales, default_widths_are_half_octaves_up_to_a_quarter_of_the_length) {
+  double widths[PARACONV_MAX_DEFAULT_WIDTHS];
+  CHECK(paraconv_sweep_widths(0.5, 32, widths) == 7 && widths[0] == 1 && widths[6] == 8);
+  CHECK(paraconv_sweep_widths(1, 2, widths) == 3 && widths[2] == 4);
+  CHECK(paraconv_sweep_widths(1, 1e9, widths) == 13 && widths[12] == 128);
+  CHECK(paraconv_sweep_widths(0, 8, widths) == 0 && paraconv_sweep_widths(NAN, 8, widths) == 0);
+}
+
+TEST(scales, the_spectrum_is_exact_for_a_parabola) {
+  const double widths[] = {1, 2, 5, 6};
+  double by_wavenumber[4], by_width[4], found[4];
+  for (int i = 0; i < 4; i++)
+    by_wavenumber[i] = pow(M_PI / widths[i], 2), by_width[i] = 50 - widths[i] * widths[i];
+  paraconv_sweep_spectrum(widths, by_wavenumber, 4, found);
+  for (int i = 1; i < 4; i++)
+    CHECK(fabs(found[i] - 2 * M_PI / widths[i]) < 1e-13);
+  paraconv_sweep_spectrum(widths, by_width, 4, found);
+  CHECK(fabs(found[0] - 2 / M_PI) < 1e-13);
+  paraconv_sweep_spectrum(widths, by_width, 1, found);
+  CHECK(isnan(found[0]));
+}
