@@ -1,4 +1,5 @@
 /* The CPU back end: its table, its memory, and the sharing of rows between threads. */
+#include "base/pages.h"
 #include "base/status.h"
 #include "base/view.h"
 #include "cpu.h"
@@ -8,10 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* A tile of this size stays in the caches from one pass to the next. */
-enum { TILE_BYTES = 4 << 20, HUGE_PAGE = 2 << 20 };
+enum { TILE_BYTES = 4 << 20 };
 
 /* A march needs no buffers. Its tiles are as large as still lets progress and a cancel be prompt.
  */
@@ -126,13 +126,10 @@ static paraconv_status share(pc_backend *backend, int64_t held, pc_share *bytes,
 static paraconv_status allocate(pc_backend *backend, int64_t bytes, void **memory,
                                 paraconv_error *error) {
   (void)backend;
-  const bool large = bytes >= 2 * (int64_t)HUGE_PAGE;
-  if (posix_memalign(memory, large ? HUGE_PAGE : 512, (size_t)bytes) != 0)
-    return PC_FAIL(error, PARACONV_OUT_OF_MEMORY,
-                   "Out of host memory for %" PRId64 " bytes of tiles.", bytes);
-  if (large)
-    madvise(*memory, (size_t)bytes, MADV_HUGEPAGE); /* only advice */
-  return PARACONV_OK;
+  *memory = pc_allocate_pages(bytes);
+  return *memory ? PARACONV_OK
+                 : PC_FAIL(error, PARACONV_OUT_OF_MEMORY,
+                           "Out of host memory for %" PRId64 " bytes of tiles.", bytes);
 }
 
 static paraconv_status release(pc_backend *backend, void *memory, paraconv_error *error) {
@@ -144,7 +141,7 @@ static paraconv_status release(pc_backend *backend, void *memory, paraconv_error
 static pc_tile_shape tile_shape(const pc_backend *backend, bool resident, int64_t bytes) {
   (void)resident, (void)bytes;
   return (pc_tile_shape){
-      pc_pool_size(backend->pool), TILE_BYTES, {120, 0, 0}, {16, 1, 1}, TILE_VALUES};
+      pc_pool_size(backend->pool), TILE_BYTES, {120, 0, 0}, {16, 1, 1}, TILE_VALUES, 4};
 }
 
 static paraconv_status copy(pc_lane *lane, const paraconv_view *from, const paraconv_view *to,

@@ -42,6 +42,9 @@ typedef struct pc_gpu {
   int (*set_context)(void *context);
   void *callers_context;
 
+  char *pinned; /* the engine's block, or NULL */
+  int64_t pinned_bytes;
+
   pc_gpu_fft *fft;
   pc_staging staging[]; /* one for each worker */
 } pc_gpu;
@@ -62,6 +65,7 @@ paraconv_status pc_gpu_trim(pc_gpu *gpu, paraconv_error *error);
 
 paraconv_status pc_gpu_copy(pc_lane *lane, const paraconv_view *from, const paraconv_view *to,
                             paraconv_error *error);
+void pc_gpu_pin(pc_backend *backend, void *memory, int64_t bytes);
 void pc_gpu_close_staging(pc_gpu *gpu);
 
 paraconv_status pc_gpu_scan(pc_lane *lane, const paraconv_view *view, const pc_marks *marks,

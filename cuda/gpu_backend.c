@@ -149,14 +149,14 @@ static paraconv_status join(pc_backend *backend, paraconv_error *error) {
 
 static pc_tile_shape tile_shape(const pc_backend *backend, bool resident, int64_t bytes) {
   if (resident)
-    return (pc_tile_shape){1, RESIDENT_BYTES, {120, 16, 0}, {64, 32, 1}, 0};
-  /* Long rows keep the host's copies fast. */
+    return (pc_tile_shape){1, RESIDENT_BYTES, {120, 16, 0}, {64, 32, 1}, .length_per_halo = 16};
+  /* Long rows keep the host's copies fast. The copy engine makes do with shorter ones. */
   return (pc_tile_shape){
       (int)pc_min(PC_GPU_LANES, pc_pool_size(backend->pool)),
       pc_min(pc_max(bytes / STREAMED_TILES, LEAST_STREAMED_BYTES), MOST_STREAMED_BYTES),
-      {120, 4, 0},
+      {((const pc_gpu *)backend)->pinned ? 30 : 120, 4, 0},
       {64, 32, 1},
-      0};
+      .length_per_halo = 4};
 }
 
 /* Failures are ignored here: a lost device takes its streams and its memory with it. */
@@ -197,6 +197,7 @@ static const pc_backend_table TABLE = {.memory = PARACONV_MEMORY_DEVICE,
                                        .share = pc_gpu_share,
                                        .allocate = pc_gpu_allocate,
                                        .release = pc_gpu_release,
+                                       .pin = pc_gpu_pin,
                                        .tile_shape = tile_shape,
                                        .fork = fork_lanes,
                                        .join = join,

@@ -1,7 +1,8 @@
 /* Moving boxes to, from and within the device.
  *
  * Pageable memory crosses the bus at a fraction of its speed, and pinning a field costs more than
- * moving it. So idle threads carry a box in chunks through small pinned buffers of their own. */
+ * moving it. So idle threads carry a box in chunks through small pinned buffers of their own.
+ * Only a block that crosses many times is pinned. */
 #include "gpu.h"
 
 #include "base/view.h"
@@ -111,6 +112,26 @@ static paraconv_status move_chunk(void *argument, int64_t index, int worker,
   return PARACONV_OK;
 }
 
+void pc_gpu_pin(pc_backend *backend, void *memory, int64_t bytes) {
+  pc_gpu *gpu = (pc_gpu *)backend;
+  if (gpu->pinned)
+    cudaHostUnregister(gpu->pinned);
+  const bool pinned = memory && cudaHostRegister(memory, (size_t)bytes, 0) == cudaSuccess;
+  gpu->pinned = pinned ? memory : NULL;
+  gpu->pinned_bytes = pinned ? bytes : 0;
+}
+
+/* Gives no pointer for a view that the copy engine cannot take as rows. */
+static struct cudaPitchedPtr rows_of(const paraconv_view *view) {
+  const int64_t *stride = view->stride, pitch = stride[1] * paraconv_type_size(view->type);
+  if (stride[0] != view->components || (view->components > 1 && view->component_stride != 1) ||
+      stride[1] < stride[0] * pc_box_size(&view->box, 0) || pitch > INT32_MAX ||
+      stride[2] < stride[1] * pc_box_size(&view->box, 1) || stride[2] % stride[1])
+    return (struct cudaPitchedPtr){0};
+  return (struct cudaPitchedPtr){view->data, (size_t)pitch, (size_t)pitch,
+                                 (size_t)(stride[2] / stride[1])};
+}
+
 paraconv_status pc_gpu_copy(pc_lane *lane, const paraconv_view *from, const paraconv_view *to,
                             paraconv_error *error) {
   pc_queue queue;
@@ -121,6 +142,21 @@ paraconv_status pc_gpu_copy(pc_lane *lane, const paraconv_view *from, const para
   const bool upload = from->memory == PARACONV_MEMORY_HOST;
   transfer move = {lane, upload ? *from : *to, upload ? *to : *from, upload, {0}};
   move.device.box = move.host.box;
+  const pc_gpu *gpu = (const pc_gpu *)lane->backend;
+  if ((uintptr_t)move.host.data - (uintptr_t)gpu->pinned < (uintptr_t)gpu->pinned_bytes) {
+    const struct cudaMemcpy3DParms rows = {
+        .srcPtr = rows_of(from),
+        .dstPtr = rows_of(to),
+        .extent = {(size_t)(pc_box_size(&to->box, 0) * to->components *
+                            paraconv_type_size(to->type)),
+                   (size_t)pc_box_size(&to->box, 1), (size_t)pc_box_size(&to->box, 2)},
+        .kind = cudaMemcpyDefault};
+    if (rows.srcPtr.ptr && rows.dstPtr.ptr) {
+      PC_CUDA(cudaMemcpy3DAsync(&rows, queue.stream));
+      PC_CUDA(cudaStreamSynchronize(queue.stream));
+      return PARACONV_OK;
+    }
+  }
   const int64_t bytes =
       pc_min(pc_max(pc_view_bytes(from) / CHUNKS_PER_BOX, LEAST_CHUNK_BYTES), MOST_CHUNK_BYTES);
   const int64_t chunks = pc_box_cut(

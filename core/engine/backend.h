@@ -26,7 +26,9 @@ typedef struct pc_tile_shape {
   int64_t bytes;       /* of one lane */
   int64_t cut_cost[3]; /* what a cut across each axis costs beyond its halo, in samples */
   int64_t multiple[3];
-  int64_t values; /* of a tile, even if it needs no buffers; or 0 */
+  int64_t values;      /* of a tile, even if it needs no buffers; or 0 */
+  int length_per_halo; /* tiles are cut to `bytes` only while this many times as long as a cut costs
+                        */
 } pc_tile_shape;
 
 typedef struct pc_share {
@@ -58,6 +60,9 @@ typedef struct pc_backend_table {
   paraconv_status (*allocate)(pc_backend *backend, int64_t bytes, void **memory,
                               paraconv_error *error);
   paraconv_status (*release)(pc_backend *backend, void *memory, paraconv_error *error);
+  /* Tries to speed up the copies to and from a block on the host, in place of the last such block.
+   * That costs about ten copies. NULL in a back end whose memory is the host's. */
+  void (*pin)(pc_backend *backend, void *memory, int64_t bytes);
 
   /* `resident`: no view needs moving. `bytes`: what the job would need as one tile. */
   pc_tile_shape (*tile_shape)(const pc_backend *backend, bool resident, int64_t bytes);

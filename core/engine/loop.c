@@ -1,5 +1,6 @@
 /* Running a program with a loop: each of its parts is a job on the fields that it carries. Those
  * lie in the back end's memory if they leave room for tiles, and else on the host. */
+#include "base/pages.h"
 #include "base/view.h"
 #include "engine/ranges.h"
 #include "engine/run.h"
@@ -9,6 +10,8 @@
 
 /* Of the budget, what the carried fields may take. */
 static const double MOST_CARRIED = 0.6;
+
+enum { BUFFER_ALIGNMENT = 512 };
 
 /* Both buffers hold the rank's box with its halo. A round reads the first, and writes the second.
  */
@@ -33,6 +36,8 @@ typedef struct looping {
   paraconv_box box;
   carried fields[PC_MOST_CARRIED];
   int count;
+  char *block; /* of all their buffers */
+  int64_t bytes;
   paraconv_memory memory;
   pc_job part;
   int32_t parts_done;
@@ -42,12 +47,14 @@ typedef struct looping {
   int64_t uploaded;
 } looping;
 
-/* Gives the bytes of the buffers. */
-static int64_t lay_out(looping *work) {
+static int64_t room_for(const paraconv_view *buffer) {
+  return pc_round_up(pc_view_bytes(buffer), BUFFER_ALIGNMENT);
+}
+
+static void lay_out(looping *work) {
   const paraconv_plan *plan = work->given->plan;
   pc_regions regions;
   pc_find_regions(&plan->program, &plan->lattice, &work->box, PC_FOLDED, &regions);
-  int64_t bytes = 0;
   for (; work->count < PC_MOST_CARRIED && work->loop->carried[work->count].now; work->count++) {
     const pc_carried_field *ids = &work->loop->carried[work->count];
     const pc_field *field = &plan->program.fields[ids->now];
@@ -56,59 +63,61 @@ static int64_t lay_out(looping *work) {
     for (int i = 0; i < 1 + (ids->next != 0); i++) {
       state->buffers[i] =
           paraconv_dense_view(NULL, field->type, regions.field[ids->now], field->components);
-      bytes += pc_view_bytes(&state->buffers[i]);
+      work->bytes += room_for(&state->buffers[i]);
     }
   }
-  return bytes;
 }
 
-#define EACH_BUFFER(work) \
-  for (carried *state = (work)->fields; state < (work)->fields + (work)->count; state++) \
-    for (paraconv_view *buffer = state->buffers; buffer < state->buffers + 2; buffer++)
+static void share_out(looping *work, void *block, paraconv_memory memory) {
+  char *next = work->block = block;
+  work->memory = memory;
+  for (carried *state = work->fields; state < work->fields + work->count; state++)
+    for (paraconv_view *buffer = state->buffers; buffer < state->buffers + 2; buffer++) {
+      buffer->data = next, buffer->memory = memory;
+      next += room_for(buffer);
+    }
+}
 
+/* Leaves a block on the host to be freed. */
 static paraconv_status release(looping *work, paraconv_error *error) {
   pc_backend *backend = work->workspace->backend;
-  paraconv_status status = PARACONV_OK;
-  EACH_BUFFER(work) {
-    if (buffer->memory == PARACONV_MEMORY_HOST)
-      free(buffer->data);
-    else if (buffer->data)
-      PC_KEEP_FIRST(status, error, backend->table->release(backend, buffer->data, error));
-    buffer->data = NULL;
-  }
-  return status;
-}
-
-static paraconv_status allocate(looping *work, paraconv_memory memory, paraconv_error *error) {
-  pc_backend *backend = work->workspace->backend;
-  work->memory = memory;
-  EACH_BUFFER(work) {
-    buffer->memory = memory;
-    if (buffer->components && memory == PARACONV_MEMORY_DEVICE)
-      PC_TRY(backend->table->allocate(backend, pc_view_bytes(buffer), &buffer->data, error));
-    else if (buffer->components && !(buffer->data = malloc((size_t)pc_view_bytes(buffer))))
-      return PC_NO_MEMORY(error, "the fields between the iterations");
-  }
-  return PARACONV_OK;
+  if (backend->table->pin)
+    backend->table->pin(backend, NULL, 0);
+  void *block = work->block;
+  if (!block || work->memory == PARACONV_MEMORY_HOST)
+    return PARACONV_OK;
+  work->block = NULL;
+  return backend->table->release(backend, block, error);
 }
 
 static paraconv_status place_fields(looping *work, paraconv_error *error) {
   pc_workspace *workspace = work->workspace;
   const pc_backend_table *table = workspace->backend->table;
-  const int64_t bytes = lay_out(work);
+  lay_out(work);
+  const int64_t bytes = work->bytes;
+  void *block = NULL;
   pc_share share;
   PC_TRY(table->share(workspace->backend, pc_held_bytes(workspace), &share, error));
   const int64_t budget = work->limit ? pc_min(work->limit, share.most) : share.fair;
   if (table->memory == PARACONV_MEMORY_DEVICE && (double)bytes <= MOST_CARRIED * (double)budget) {
     if (pc_held_bytes(workspace) + bytes > budget)
       PC_TRY(pc_workspace_clear(workspace, error));
-    const paraconv_status status = allocate(work, PARACONV_MEMORY_DEVICE, error);
+    const paraconv_status status = table->allocate(workspace->backend, bytes, &block, error);
+    if (status == PARACONV_OK) {
+      share_out(work, block, PARACONV_MEMORY_DEVICE);
+      work->limit = budget - bytes;
+    }
     if (status != PARACONV_OUT_OF_MEMORY)
-      return work->limit = budget - bytes, status;
+      return status;
     pc_clear_message(error);
-    PC_TRY(release(work, error));
   }
-  return allocate(work, PARACONV_MEMORY_HOST, error);
+  block = pc_allocate_pages(bytes);
+  if (!block)
+    return PC_NO_MEMORY(error, "the fields between the iterations");
+  share_out(work, block, PARACONV_MEMORY_HOST);
+  if (table->pin)
+    table->pin(workspace->backend, block, bytes);
+  return PARACONV_OK;
 }
 
 static paraconv_status with_backend(looping *work, __typeof__(release) *action,
@@ -279,9 +288,7 @@ static paraconv_status run(looping *work, paraconv_report *report, paraconv_erro
   memcpy(report->input_range, first.input_range, sizeof first.input_range);
   report->met_negative = first.met_negative, report->saturated = last.saturated;
   report->bytes_uploaded = work->uploaded;
-  EACH_BUFFER(work) {
-    report->memory_used += work->memory == PARACONV_MEMORY_DEVICE ? pc_view_bytes(buffer) : 0;
-  }
+  report->memory_used += work->memory == PARACONV_MEMORY_DEVICE ? work->bytes : 0;
   if (work->memory != work->workspace->backend->table->memory)
     pc_add_note(report->notes, sizeof report->notes,
                 "The GPU cannot hold the fields, so each iteration takes them through in tiles.");
@@ -300,6 +307,8 @@ paraconv_status pc_run_loop(pc_workspace *workspace, int64_t limit, pc_job *job,
   PC_KEEP_FIRST(status, error, with_backend(work, release, error));
   if (status != PARACONV_OK) /* that may have failed before it freed anything */
     with_backend(work, release, NULL);
+  if (work->memory == PARACONV_MEMORY_HOST)
+    free(work->block);
   free(work->ranges);
   free(work->own);
   free(work->all);

@@ -15,10 +15,6 @@ static const int64_t LEAST_TILE[3] = {16, 4, 4};
 static const int64_t MOST_TILE_LENGTH = INT64_C(1) << 30, MOST_TILE_VALUES = INT64_C(1) << 33,
                      MOST_PLANE_VALUES = INT32_MAX / 2;
 
-/* Tiles are cut to the preferred size only while they stay this many times as long as a cut costs.
- */
-enum { LENGTH_PER_HALO = 4 };
-
 /* Fewer lanes with larger tiles are better than this much more work on halos. */
 static const double MOST_EXTRA_WORK = 1.5;
 
@@ -54,11 +50,13 @@ static int64_t place(int64_t *end, int64_t bytes) {
   return offset;
 }
 
-/* A transform wraps by itself, so one period will do for any reach, if it holds each kernel. */
+/* A transform wraps by itself, so one period will do for any reach, if it holds each kernel.
+ * Only iterations take that: a single convolution keeps the bits of earlier releases. */
 static int64_t fft_length(const planner *state, int axis, int64_t reach) {
   const pc_edge *edge = &state->job->plan->lattice.edge[axis];
   const int factor = state->table->fft_factor;
-  const bool wraps = edge->rule == PARACONV_PERIODIC && edge->size > state->halo[axis] &&
+  const bool wraps = state->job->plan->program.loop.rounds && edge->rule == PARACONV_PERIODIC &&
+                     edge->size > state->halo[axis] &&
                      pc_fft_length(edge->size, factor, axis == 0) == edge->size;
   return pc_fft_length(wraps ? pc_min(reach, edge->size) : reach, factor, axis == 0);
 }
@@ -230,7 +228,7 @@ static bool fit(const planner *state, int lanes, int64_t budget, pc_tile_plan *t
         has_few_values(state, size, budget / lanes))
       return true;
     const double worth = cut(state, size);
-    if (worth == 0 || (fits && worth < LENGTH_PER_HALO))
+    if (worth == 0 || (fits && worth < state->tile_shape.length_per_halo))
       return fits;
   }
 }

@@ -1,12 +1,12 @@
 #include "mesh/team.h"
 
+#include "base/pages.h"
 #include "parallel/transport.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, LEAST_PART = 1 << 14, MOST_MESSAGE = 1 << 30 };
+enum { LEAST_PART = 1 << 14, MOST_MESSAGE = 1 << 30 };
 
 struct pc_block {
   struct pc_block *older;
@@ -17,9 +17,9 @@ void *pc_arena_add(pc_arena *arena, int64_t bytes) {
   struct pc_block *block = calloc(1, sizeof *block + (size_t)bytes);
   if (!block)
     return NULL;
-  const int64_t ahead = (int64_t)(-(uintptr_t)block % HUGE_PAGE);
-  if (bytes > ahead + HUGE_PAGE) /* only advice */
-    madvise((char *)block + ahead, (size_t)((bytes - ahead) / HUGE_PAGE * HUGE_PAGE),
+  const int64_t ahead = (int64_t)(-(uintptr_t)block % PC_HUGE_PAGE);
+  if (bytes > ahead + PC_HUGE_PAGE) /* only advice */
+    madvise((char *)block + ahead, (size_t)((bytes - ahead) / PC_HUGE_PAGE * PC_HUGE_PAGE),
             MADV_HUGEPAGE);
   block->older = *arena;
   *arena = block;

@@ -17,6 +17,36 @@ TEST_CASES(imaging, deconvolution_gives_the_direct_iterations, 40) {
   CHECK(check_problem(p, &how).info.is_global);
 }
 
+/* Periods that an FFT takes as they are, beside some that are awkward or shorter than the kernel.
+ */
+TEST_CASES(imaging, deconvolution_wraps_round_a_period, 9) {
+  static const int64_t PERIODS[] = {16, 20, 18, 15, 14, 17, 8};
+  problem *p = random_kernel(FFT_SIZED, 7, number);
+  p->plan.domain = box_of(PERIODS[number % 7], PERIODS[number % 5], PERIODS[number % 3]);
+  p->plan.components = 1;
+  use_boundary(p, number == 8 ? PARACONV_PERIODIC_SHARED_END : PARACONV_PERIODIC);
+  if (number % 4 == 3)
+    p->plan.boundary[number % 3] = PARACONV_REFLECT;
+  make_weights_positive(p);
+  random_values(p);
+  make_restoration(p);
+  check_problem(p, NULL);
+}
+
+TEST_CASES(imaging, deconvolution_beyond_the_budget_keeps_its_bits, 12) {
+  problem *p = new_problem(70, number % 3 ? 45 : 900, number % 3 ? 20 : 1);
+  p->plan.components = 1 + number % 2 * 2;
+  use_box(p, 3);
+  use_boundary(p, (paraconv_boundary)(number % 5));
+  random_values(p);
+  make_restoration(p);
+  p->plan.accelerate = number % 4 == 0;
+  const outcome whole = run_problem(p, NULL);
+  const outcome tiled = run_problem(p, &(setup){.memory_limit = 2 * value_count(p)});
+  CHECK(tiled.report.tiles > 1 && (!on_gpu() || strstr(tiled.report.notes, "cannot hold")));
+  check_same_bits(p, &whole, &tiled);
+}
+
 typedef struct derivative {
   const char *name;
   int width;

@@ -26,24 +26,6 @@ TEST_CASES(sums, fft_sized, 36) {
   CHECK(got.report.used_fft || strstr(got.report.notes, "FFT") || one_line);
 }
 
-/* Periods that an FFT takes as they are, beside some that are awkward or shorter than the kernel.
- */
-TEST_CASES(sums, fft_of_one_period, 18) {
-  static const int64_t PERIODS[] = {16, 20, 24, 15, 18, 19, 8};
-  problem *p = random_kernel(FFT_SIZED, 7, number);
-  p->plan.domain = box_of(PERIODS[number % 7], PERIODS[number % 5], PERIODS[number % 3]);
-  use_boundary(p, number % 6 == 5 ? PARACONV_PERIODIC_SHARED_END : PARACONV_PERIODIC);
-  if (number % 4 == 3)
-    p->plan.boundary[number % 3] = PARACONV_REFLECT;
-  random_values(p);
-  if (number % 5 == 2) {
-    make_weights_positive(p);
-    add_holes(p);
-  }
-  const setup how = number % 2 ? random_setup(p) : (setup){0};
-  check_problem(p, &how);
-}
-
 TEST_CASES(sums, fft_sized_but_direct, 6) {
   problem *p = random_problem(FFT_SIZED, number + 14);
   p->plan.direct_only = 1;

@@ -52,6 +52,8 @@ static int call_for_real(const char *name, cuda_function real, const word *w) {
     return LAUNCH_FAILURE;
   if (releases(name))
     ledger_remove(w[0]);
+  if (is(name, "Unregister"))
+    ledger_remove(~w[0]); /* the block itself is there too */
   const int status = real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11]);
   if (status != SUCCESS)
     return status;
@@ -60,6 +62,8 @@ static int call_for_real(const char *name, cuda_function real, const word *w) {
                (int64_t)w[1]);
   else if (is(name, "Create"))
     ledger_add(CUDA_OBJECT, *(word *)w[0], 0);
+  else if (is(name, "HostRegister"))
+    ledger_add(CUDA_OBJECT, ~w[0], 0);
   pretend(name, w);
   return SUCCESS;
 }
@@ -67,7 +71,8 @@ static int call_for_real(const char *name, cuda_function real, const word *w) {
 __attribute__((unused)) static int intercept(const char *name, cuda_function real, const word *w) {
   const bool fails = seam_fails(RUNTIME_CALL, name);
   /* A device that fails has also stopped working on the caller's memory, and holds none. */
-  const bool happens = !fails || releases(name) || is(name, "Synchronize");
+  const bool happens =
+      !fails || releases(name) || is(name, "Unregister") || is(name, "Synchronize");
   int status = happens ? call_for_real(name, real, w) : SUCCESS;
   if (fails)
     status = allocates(name) && !seam_faults()->lasting ? NO_MEMORY : LAUNCH_FAILURE;

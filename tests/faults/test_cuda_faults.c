@@ -18,6 +18,17 @@ GPU_TEST_CASES(cuda, each_call_may_fail_between_tiles, 1) {
   fail_each_call(p, how, (faults){.kind = RUNTIME_CALL});
 }
 
+GPU_TEST_CASES(cuda, each_call_may_fail_in_iterations, 2) {
+  problem *p = new_problem(32, 24, 16);
+  use_box(p, 3);
+  random_values(p);
+  make_restoration(p);
+  p->plan.iterations = 1;
+  setup how = {.memory_limit = number * 4 * 4 * value_count(p)};
+  CHECK(!strstr(run_problem(p, &how).report.notes, "cannot hold") == !number);
+  fail_each_call(p, how, (faults){.kind = RUNTIME_CALL});
+}
+
 GPU_TEST_CASES(cuda, a_device_lost_at_any_call_is_an_error, 2) {
   setup how;
   const problem *p = trial_problem(number, &how);
