@@ -8,7 +8,7 @@
 namespace paraconv {
 namespace {
 
-constexpr int Batch = 4, Samples = 64; // of a thread
+constexpr int Batch = 4, Samples = 256; // of a thread
 
 __device__ __forceinline__ double size_at(const pc_axis_rows &along, int i) {
   return along.rows ? __ldg(along.rows + pc_row_at(&along, i)) : 1;

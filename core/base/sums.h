@@ -57,7 +57,8 @@ PC_INLINE void pc_add_to_bins(const pc_partial_sum *sum, int64_t *bins) {
 #ifdef __CUDA_ARCH__
   atomicMax((unsigned long long *)bins, sum->place);
   for (int k = 0; k < PC_DIGITS; k++)
-    atomicAdd((unsigned long long *)&bins[sum->place - k], (int64_t)sum->digits[k]);
+    if (sum->digits[k] != 0)
+      atomicAdd((unsigned long long *)&bins[sum->place - k], (int64_t)sum->digits[k]);
 #else
   int64_t known = __atomic_load_n(bins, __ATOMIC_RELAXED);
   while (known < sum->place && !__atomic_compare_exchange_n(bins, &known, sum->place, true,

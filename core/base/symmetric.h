@@ -74,12 +74,13 @@ PC_INLINE void pc_eigenvalues(const double matrix[6], int dimensions, double val
   const double determinant = m[0] * (m[1] * m[2] - m[4] * m[4]) -
                              m[3] * (m[3] * m[2] - m[4] * m[5]) +
                              m[5] * (m[3] * m[4] - m[1] * m[5]);
-  /* The cosine c of a third of the angle solves 4 c^3 - 3 c = r. It is a simple root for |r|, which
-   * Newton's method finds from this start in three steps. */
+  /* The cosine c of a third of the angle solves 4 c^3 - 3 c = r. It is a simple root for |r|. Both
+   * the start and the inverse of the slope there are fitted parabolas, so no step divides. */
   const double r = cube > 0 ? determinant / cube : 0, target = fmin(fabs(r), 1.0);
   double c = 0.8660254 + target * (0.1620 - 0.0280254 * target);
-  for (int step = 0; step < 3; step++)
-    c -= (c * (4 * c * c - 3) - target) / (12 * c * c - 3);
+  const double inverse = 0.1655 + target * (0.0277 * target - 0.0816);
+  for (int step = 0; step < 5; step++)
+    c -= (c * (4 * c * c - 3) - target) * inverse;
   const double alone = copysign(2 * radius * c, r), half = radius * sqrt(fmax(3 - 3 * c * c, 0.0));
   const double high = half - alone / 2, low = -half - alone / 2;
   values[0] = size * (mean + fmax(alone, high));

@@ -109,10 +109,9 @@ PC_INLINE double vesselness_of(const frangi *settings, const double hessian[6]) 
   const double along = dimensions == 3 ? values[2] : dimensions == 2 ? values[1] : 0;
   if (!(across > 0 && across >= -along))
     return 0 * square;
-  const double flatness = across / values[0];
+  const double flatness = across / values[0], roundness = along / across;
   return (dimensions == 3 ? -expm1(settings->alpha * flatness * flatness) : 1) *
-         exp(settings->beta * (along / across) * (along / values[0])) *
-         -expm1(settings->gamma * square);
+         exp(settings->beta * roundness * roundness * flatness) * -expm1(settings->gamma * square);
 }
 
 /* The best so far is a vesselness and its scale. */
