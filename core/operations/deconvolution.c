@@ -24,11 +24,13 @@ PC_MAP(pc_inside_map, char, (1), (1)) { return (void)settings, out[0][0] = in[0]
 
 enum { OBSERVED, BLURRED, INSIDE };
 
-/* In a constant padding both are the boundary value, so the ratio is 1, or 0 if that is. */
+/* In a constant padding both are the boundary value, so the ratio is 1, or 0 if that is. So it
+ * is where the blur is lost in noise, which leaves a faint background as it is. */
 PC_MAP(pc_mismatch_map, lucy, (1, 1, 1), (1)) {
   const double blurred = in[BLURRED][0];
   const bool counts = blurred > settings->faintest * settings->steering.greatest;
-  out[0][0] = counts ? in[OBSERVED][0] * in[INSIDE][0] / blurred : 0;
+  const double observed = in[OBSERVED][0] * in[INSIDE][0];
+  out[0][0] = counts ? observed / blurred : observed > 0 ? in[INSIDE][0] : 0;
   return 0;
 }
 

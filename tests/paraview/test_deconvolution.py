@@ -100,6 +100,18 @@ class Deconvolution(support.TestCase):
             found = restored(FIELD - 2, BELL)
         assert_close(found, richardson_lucy(np.maximum(FIELD - 2, 0), BELL, 10)[0], 1e-4)
 
+    def test_a_faint_background_survives_a_bright_star(self):
+        sky = np.ones((96, 96, 1), "f4")
+        sky[10, 10] = 2e6
+        psf = np.exp(-np.hypot(*np.indices((33, 33)) - 16) / 1.5)[..., None]
+        np.testing.assert_allclose(restored(sky, psf)[60:, 60:], 1, 0.05)
+
+    def test_a_fill_value_is_pointed_out(self):
+        field = FIELD.copy()
+        field[:2, :2] = 1e20
+        with self.assert_warning("looks like a fill value.*Replace it first"):
+            restored(field, BELL)
+
     def test_a_kernel_off_centre_moves_the_result_back_with_a_warning(self):
         psf = np.pad(BELL, ((6, 0), (0, 0), (0, 0)))
         with self.assert_warning("off centre: along x.* 3 "):
