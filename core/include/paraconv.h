@@ -470,6 +470,7 @@ typedef struct paraconv_report {
 
   int64_t bytes_sent, bytes_received; /* in a collective call */
   int32_t met_negative;               /* negative input was taken as 0 */
+  int32_t lost_moments; /* on a mesh, even the largest variance is too small beside the range */
 } paraconv_report;
 
 /* Computes job->box. After a failure the outputs hold nothing of use; the context still works.

@@ -196,7 +196,7 @@ static void describe(const pc_mesh_run *run, const paraconv_report *found,
            : binding->any_direct  ? "lattice of splines and direct sum"
                                   : "lattice of splines");
   report->met_missing = found->met_missing, report->met_marker = found->met_marker;
-  report->without_slope = found->without_slope;
+  report->without_slope = found->without_slope, report->lost_moments = found->lost_moments;
   memcpy(report->input_range, found->input_range, sizeof found->input_range);
   report->bytes_uploaded += run->uploaded;
   report->bytes_sent = run->team->sent, report->bytes_received = run->team->received;

@@ -8,6 +8,8 @@
 static const double FURTHEST_NAN = 5;
 /* Heavier weights could overflow in a sum. */
 static const double HEAVIEST = 1e280;
+/* Of a variance, in squares of the values' range; and what is promised, of the largest one. */
+static const double LATTICE_NOISE = 1e-11, DIRECT_NOISE = 1e-13, MOMENTS_BOUND = 1e-4;
 
 typedef struct group {
   pc_finish_arguments finish;
@@ -145,6 +147,22 @@ typedef struct wanted {
   pc_array mean, covariance, gradient, total, size;
 } wanted;
 
+/* Collective. */
+static paraconv_status finish_covariances(pc_mesh_run *run, group *work, paraconv_report *found) {
+  pc_finish_arguments *finish = &work->finish;
+  double largest = 0, widest = 0;
+  finish->largest = pc_buffer(run, PC_SPARE_SLOTS, sizeof largest);
+  PC_RUN(run, clear, 1, finish->largest);
+  pc_run_step(run, pc_covariances_step, finish, finish->count);
+  PC_TRY(pc_download(run, &largest, finish->largest, sizeof largest));
+  PC_TRY(pc_team_greatest(run->team, &largest, 1));
+  for (int v = 0; v < work->sums.values; v++)
+    widest = fmax(widest, finish->range[v][1] - finish->range[v][0]);
+  const double noise = run->mesh->binding.bricks.dense ? LATTICE_NOISE : DIRECT_NOISE;
+  found->lost_moments |= largest > 0 && noise * widest * widest > MOMENTS_BOUND * largest;
+  return PARACONV_OK;
+}
+
 /* For a group that has just been weighed. */
 static paraconv_status finish_group(pc_mesh_run *run, group *work, const wanted *fields,
                                     paraconv_report *found) {
@@ -170,7 +188,8 @@ static paraconv_status finish_group(pc_mesh_run *run, group *work, const wanted 
   finish->gradient = from_component(fields->gradient, 3 * first);
   PC_TRY(sum(run, work, PC_SUMS_SLOT));
   pc_run_step(run, pc_means_step, finish, finish->mean.data ? count : 0);
-  pc_run_step(run, pc_covariances_step, finish, finish->covariance.data ? count : 0);
+  if (finish->covariance.data)
+    PC_TRY(finish_covariances(run, work, found));
   if (finish->gradient.data) {
     unsigned long long any = 0;
     finish->unspanned = pc_buffer(run, PC_SPARE_SLOTS, sizeof any);

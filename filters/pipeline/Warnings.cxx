@@ -132,6 +132,11 @@ void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &
                 "gradient and " +
                 Quoted(sloped->Name) +
                 (spec.Sweeps() ? " are left out of the means." : " are NaN.") + " Widen it.");
+  if (job.lost_moments)
+    report.Warn(
+        "The variances are too small beside the array's range to be exact on a mesh. Where "
+        "regions lie on very different offsets, extract each and filter it alone; else widen "
+        "the kernel.");
   if (job.met_negative)
     report.Warn("The negative values of " + Quoted(task.Inputs.front()) +
                 " are taken as 0. If they are more than noise, add an offset first.");

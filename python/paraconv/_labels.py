@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from . import c
 from ._arrays import Array, is_labelled
 from ._meshes import Globe
 
+Function = TypeVar("Function", bound=Callable[..., Array])
 NAMES = {
     "longitude": ("degrees_east", {"lon", "longitude", "nav_lon"}),
     "latitude": ("degrees_north", {"lat", "latitude", "nav_lat"}),
@@ -105,3 +108,16 @@ def labelled(field: Array, name: str, values: Array, channel: int | None) -> Arr
     main = name == "result"
     title = field.name if main else name if field.name is None else f"{field.name}_{name}"
     return type(field)(values, field.coords, dims, title, field.attrs if main else None)
+
+
+def keeps_labels(function: Function) -> Function:
+    """For a filter whose result has the shape of its `input`."""
+
+    @wraps(function)
+    def wrapper(input: Array, *arguments: Any, **named: Any) -> Array:
+        if not is_labelled(input):
+            return function(input, *arguments, **named)
+        result = function(input.data, *arguments, **named)
+        return type(input)(result, input.coords, input.dims, input.name)
+
+    return cast("Function", wrapper)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +44,9 @@ def convolve(
     parts["east_north"] = east_north
     task = request.task("convolve", outputs, parts, last_component_is_alpha=alpha)
     results = request.labelled(request.run(task, out=out))
+    laplacian = isinstance(kernel, str) and "laplac" in kernel.lower()
+    if is_labelled(field) and (laplacian or np.any(order)):
+        results["result"].attrs = {}  # its units and range are not the field's
     return tuple(results.values()) if residual else results["result"]
 
 
@@ -211,12 +213,6 @@ def deconvolve(
         raise c.Error(f"`iterations` is {iterations}: it must be from 1 to 10,000.")
     if return_changes and len(request.axes) + (request.channel is not None) < request.field.ndim:
         raise c.Error("`return_changes` needs each axis but the channel axis among `axes`.")
-
-    def warn(report: Any) -> None:
-        if report.met_negative:
-            warnings.warn("The field's negative values are taken as 0.", stacklevel=8)
-
-    request.options.setdefault("report", warn)
     members = {"iterations": iterations, "accelerate": accelerate}
     parts = request.kernel(psf, normalize=True)
     task = request.task(

@@ -58,6 +58,22 @@ class KernelOptions(Options, total=False):
     kernel_spacing: Any
 
 
+# Of a report: what changes a result and leaves no trace in it.
+SILENT_FINDINGS = {
+    "met_negative": "The negative values are taken as 0. If they are more than noise, add an "
+    "offset first.",
+    "lost_moments": "The variances are too small beside the array's range to be exact on a mesh. "
+    "Where regions lie on very different offsets, extract each and filter it alone; else widen "
+    "the kernel.",
+}
+
+
+def warn_of(report: Any) -> None:
+    for finding, text in SILENT_FINDINGS.items():
+        if getattr(report, finding):
+            warnings.warn(text, stacklevel=8)
+
+
 def per_axis(name: str, value: Any, count: int) -> tuple[Any, ...]:
     if isinstance(value, (int, float, str)) or not np.iterable(value):
         return (value,) * count
@@ -304,7 +320,9 @@ class Request:
     def run(self, task: Task, field: Array = None, out: Array = None, **more: Any) -> Any:
         """On the request's field, or on one made from it."""
         inputs = self._inputs(self.field if field is None else field)
-        hooks = Hooks(None, self.options.get("report"), self.options.get("progress"), **more)
+        watched = self.mesh or task.operation == "deconvolution"
+        report = self.options.get("report", warn_of if watched else None)
+        hooks = Hooks(None, report, self.options.get("progress"), **more)
         wrapped = is_labelled(out) or isinstance(out, np.ma.MaskedArray)
         if out is not None and (self.mesh or kind_of(out) is not self.kind or wrapped):
             raise c.Error("`out` must be a plain array of the field's kind, and takes no mesh.")

@@ -1,6 +1,6 @@
 """The linear filters of `scipy.ndimage`, with its signatures, origins and taps.
 
-They take the arrays of NumPy, CuPy, PyTorch and Dask. docs/python.md lists what differs.
+They take the arrays of NumPy, CuPy, PyTorch, Dask and xarray. docs/python.md lists what differs.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.polynomial import hermite_e
 
 from ._arrays import Array, kind_of, on_host
+from ._labels import keeps_labels
 from ._passes import Chain, Filter, Line, apply, check_origin, dense, separable
 from ._request import axes_within, axis_within, per_axis
 from .c import Error
@@ -94,6 +95,7 @@ def _by_weights(field: Array, weights: Array, *settings: Any, reverse: bool) -> 
     return _weighted(field.ndim, given, *map(_key, settings), reverse)
 
 
+@keeps_labels
 def convolve(
     input: Array,
     weights: Array,
@@ -110,6 +112,7 @@ def convolve(
     return apply(spec, field, output, cval)
 
 
+@keeps_labels
 def correlate(
     input: Array,
     weights: Array,
@@ -126,6 +129,7 @@ def correlate(
     return apply(spec, field, output, cval)
 
 
+@keeps_labels
 def convolve1d(
     input: Array,
     weights: Array,
@@ -139,6 +143,7 @@ def convolve1d(
     return convolve(input, weights, output, mode, cval, origin, axes=axis)
 
 
+@keeps_labels
 def correlate1d(
     input: Array,
     weights: Array,
@@ -179,6 +184,7 @@ def _gaussian(
     return Filter((separable(lines, pads),))
 
 
+@keeps_labels
 def gaussian_filter(
     input: Array,
     sigma: Any,
@@ -197,6 +203,7 @@ def gaussian_filter(
     return apply(_gaussian(field.ndim, *settings, bool(cval)), field, output, cval)
 
 
+@keeps_labels
 def gaussian_filter1d(
     input: Array,
     sigma: float,
@@ -234,6 +241,7 @@ def _derivatives(
     return Filter(tuple(terms) or ((),), order == 1 and bool(terms))
 
 
+@keeps_labels
 def gaussian_laplace(
     input: Array,
     sigma: Any,
@@ -250,6 +258,7 @@ def gaussian_laplace(
     return apply(_derivatives(field.ndim, 2, *settings, bool(cval)), field, output, cval)
 
 
+@keeps_labels
 def gaussian_gradient_magnitude(
     input: Array,
     sigma: Any,
@@ -279,6 +288,7 @@ def _uniform(ndim: int, axes: Any, size: Any, mode: Any, origin: Any) -> Filter:
     return Filter((separable(lines, False),))
 
 
+@keeps_labels
 def uniform_filter(
     input: Array,
     size: Any = 3,
@@ -294,6 +304,7 @@ def uniform_filter(
     return apply(_uniform(field.ndim, *settings), field, output, cval)
 
 
+@keeps_labels
 def uniform_filter1d(
     input: Array,
     size: int,
@@ -317,6 +328,7 @@ def _edges(ndim: int, axis: int, mode: Any, middle: int, pads: bool) -> Filter:
     return Filter((separable([Line(axis, modes[axis], np.array([1, 0, -1])), *lines], pads),))
 
 
+@keeps_labels
 def sobel(
     input: Array, axis: int = -1, output: Any = None, mode: Any = "reflect", cval: Any = 0.0
 ) -> Array:
@@ -325,6 +337,7 @@ def sobel(
     return apply(_edges(field.ndim, axis, _key(mode), 2, bool(cval)), field, output, cval)
 
 
+@keeps_labels
 def prewitt(
     input: Array, axis: int = -1, output: Any = None, mode: Any = "reflect", cval: Any = 0.0
 ) -> Array:
@@ -346,6 +359,7 @@ def _laplace(ndim: int, axes: Any, mode: Any) -> Filter:
     return Filter(tuple(terms) or ((),))
 
 
+@keeps_labels
 def laplace(
     input: Array, output: Any = None, mode: Any = "reflect", cval: Any = 0.0, *, axes: Any = None
 ) -> Array:

@@ -54,6 +54,10 @@ class Sweep(support.TestCase):
         found = sweep(grids.image({"u": u}), widths, Truncate=8, **PERIODIC)["spectrum"]
         np.testing.assert_allclose(found[0], wanted[0], 0.1)
 
+    def test_a_width_below_the_spacing_is_pointed_out(self):
+        with self.assert_warning("effective width.*Set Widths to 1.7"):
+            sweep(grids.image({"u": U}), [1, 4])
+
     def test_positions_on_a_flipped_axis_are_the_worlds(self):
         grid = grids.image({"u": U}, origin=(0, 10, 0))
         grid.SetDirectionMatrix(np.diag([1, -1, 1]).ravel())

@@ -6,6 +6,7 @@ import paraconv
 import pytest
 import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import ndimage
 
 RANDOM = np.random.default_rng(18)
 PLACES = {"lat": np.linspace(-50, 60, 12), "lon": np.arange(12) * 10.0}
@@ -26,6 +27,20 @@ def test_a_second_vector_must_lie_on_the_same_coordinates():
     u = xr.DataArray(RANDOM.random((12, 12, 3)), PLACES, (*PLACES, "component"))
     with pytest.raises(paraconv.Error, match="coordinate 'lat'"):
         paraconv.covariance(u, u[::-1], sigma=1)
+
+
+def test_a_derivative_does_not_claim_the_fields_units():
+    heat = MAP.assign_attrs(units="K")
+    assert not paraconv.convolve(heat, sigma=1, order=(0, 1)).attrs
+    assert not paraconv.convolve(heat, "laplacian_of_gaussian", sigma=1).attrs
+    assert paraconv.convolve(heat, sigma=1).attrs == heat.attrs == {"units": "K"}
+
+
+def test_scipys_filters_keep_labels_and_stay_lazy():
+    found = paraconv.ndimage.gaussian_filter(MAP.rename("heat").chunk(5), 1)
+    assert (found.name, found.dims, bool(found.chunks)) == ("heat", MAP.dims, True)
+    assert_array_equal(found.lat, MAP.lat)
+    assert_allclose(found, ndimage.gaussian_filter(MAP.values, 1))
 
 
 def test_times_count_in_seconds():

@@ -2,6 +2,7 @@
 
 import subprocess
 import threading
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import sizeof
 from pathlib import Path
@@ -231,3 +232,16 @@ def test_threads_run_side_by_side():
     with ThreadPoolExecutor(2) as pool:
         for found, field in zip(pool.map(work, fields), fields, strict=True):
             assert_array_equal(found, paraconv.convolve(field, sigma=1))
+
+
+def test_a_variance_that_a_mesh_cannot_resolve_is_pointed_out():
+    random = np.random.default_rng(3)
+    points, noise = random.random((4000, 2)), random.normal(size=4000)
+    points[2000:, 0] += 5
+    mesh, apart = paraconv.Mesh(points), np.repeat([0, 1], 2000)
+    wanted = paraconv.variance(noise, sigma=0.2, mesh=mesh)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert_allclose(paraconv.variance(noise + 1e3 * apart, sigma=0.2, mesh=mesh), wanted, 1e-4)
+    with pytest.warns(UserWarning, match="very different offsets"):
+        paraconv.variance(noise + 1e5 * apart, sigma=0.2, mesh=mesh)

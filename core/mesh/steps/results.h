@@ -40,6 +40,7 @@ typedef struct pc_finish_arguments {
   int32_t dimensions; /* that the samples span at most, or 0 if that is not known */
   int32_t *list;      /* gets the count of doubtful samples, and then those in any order */
   unsigned long long *unspanned; /* becomes 1 if a valid sample has no slope */
+  double *largest;               /* variance of a sample that has neighbours */
 } pc_finish_arguments;
 
 PC_INLINE double pc_average(const pc_finish_arguments *call, int64_t i, int channel) {
@@ -125,6 +126,8 @@ PC_INLINE void pc_covariances_item(const pc_finish_arguments *call, int64_t i) {
                call->own.gain[v] / call->own.gain[w];
     }
     out[p] = !known ? NAN : a == b && sum < 0 ? 0 : sum;
+    if (known && a == b && call->sums[i] > call->own.weights[i] * (1 + 1e-9))
+      pc_raise_real(call->largest, fmax(sum, DBL_MIN));
   }
 }
 

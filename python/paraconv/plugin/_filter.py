@@ -10,6 +10,7 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from .. import c
 from .._arrays import Array
+from .._request import SILENT_FINDINGS
 from . import _data, _meshes
 from ._data import Samples
 from ._pipeline import Algorithm
@@ -20,8 +21,7 @@ FINDINGS = {
     "filter around them, set Missing Values to Ignore or Fill, with a smoothing kernel.",
     "without_slope": "The kernel reaches no neighbour of some samples along some direction, so "
     "their gradient is NaN. Widen it.",
-    "met_negative": "The negative values are taken as 0. If they are more than noise, add an "
-    "offset first.",
+    **SILENT_FINDINGS,
     "saturated": "Values saturated at the limits of their integer type. Output Type Automatic "
     "keeps them.",
     "gpu_failed": "The GPU failed, so the CPU was used.",
