@@ -2,12 +2,15 @@
 
 import distributed
 import meshes
+import numpy as np
+import real_images
 import rotation
 import support
 from distributed import collect, create
-from imaging import FIRST, SECOND
+from imaging import FIRST, SECOND, TRUNCATE
 from paraview import simple
 from pieces import Delivery
+from scipy import ndimage
 
 NO_CELLS = {"CellDataArrays": []}
 
@@ -25,6 +28,19 @@ class Derivatives(distributed.TestCase):
     def test_slopes_beside_holes_have_the_serial_bits(self):
         settings = {"MissingValues": "Ignore", "BoundaryX": "Periodic", **NO_CELLS}
         self.check(Delivery(blanked=True), "Derivatives", PointDataArrays=["holes"], **settings)
+
+    def test_head_ct_and_photo(self):
+        for reader, name, values, spacing in real_images.each():
+            settings = {"Sigma": [2] * 3, "Truncate": TRUNCATE, "PointDataArrays": [name]}
+            proxy = create("Derivatives", reader, Outputs=["Gradient Magnitude"], **settings)
+            wanted = []
+            for part in np.moveaxis(values.astype(float), -1, 0):
+                slopes = [
+                    ndimage.gaussian_filter(part, 2, order, truncate=TRUNCATE) / step
+                    for order, step in zip(np.eye(3, dtype=int), spacing, strict=True)
+                ]
+                wanted.append(np.linalg.norm(slopes, axis=0))
+            real_images.assert_close(proxy, f"{name}_gradient_magnitude", wanted, spacing)
 
     def test_solid_rotation_on_the_spinning_disk(self):
         reader = simple.MergeBlocks(simple.OpenDataFile(support.data_file("disk_out_ref.ex2")))

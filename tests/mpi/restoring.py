@@ -5,7 +5,7 @@ import grids
 import imaging
 import numpy as np
 import pieces
-import support
+import real_images
 from distributed import assert_serial, collect, create, serial, source, whole
 from imaging import bell
 from paraview import simple
@@ -55,18 +55,14 @@ class Restoring(distributed.TestCase):
         with self.assert_one_error("NaN"):
             collect(create("Deconvolution", source(Delivery()), KernelImage=psf, **arrays))
 
-    def test_head_ct(self):
-        path = support.data_file("headsq/quarter.nhdr")
-        slices = [np.fromfile(path.replace("nhdr", str(k)), "<i2") for k in range(1, 94)]
-        values = np.reshape(slices, (93, 64, 64)).T[:, ::-1]  # as the reader turns it
-        psf = kernel("imaging.bell((5, 5, 5), 1)", (3.2, 3.2, 1.5))
-        arrays = {"PointDataArrays": ["ImageFile"], "CellDataArrays": []}
-        blocks = collect(
-            create("Deconvolution", simple.NrrdReader(FileName=path), KernelImage=psf, **arrays)
-        )
-        head = serial(distributed.local(grids.image({"f": values}, spacing=(3.2, 3.2, 1.5))))
-        wanted = imaging.richardson_lucy(values, bell((5, 5, 5), 1), 10)[0]
-        for block in blocks:
-            part = wanted[distributed.window(block, head)]
-            found = block.arrays[0]["ImageFile_deconvolved"]
-            np.testing.assert_allclose(found, part, 0, 1e-4 * wanted.max())
+    def test_head_ct_and_photo(self):
+        for reader, name, values, spacing in real_images.each():
+            shape = (5, 5, min(5, values.shape[2]))
+            arrays = {"PointDataArrays": [name], "CellDataArrays": []}
+            psf = kernel(f"imaging.bell({shape}, 1)", spacing)
+            proxy = create("Deconvolution", reader, KernelImage=psf, **arrays)
+            wanted = [
+                imaging.richardson_lucy(part, bell(shape, 1), 10)[0]
+                for part in np.moveaxis(values, -1, 0)
+            ]
+            real_images.assert_close(proxy, f"{name}_deconvolved", wanted, spacing)
