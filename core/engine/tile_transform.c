@@ -119,13 +119,16 @@ static paraconv_status back(const transform *work, const pc_pencil *stage, parac
 }
 
 static paraconv_status cut_off(const transform *work, const pc_pencil *last) {
-  paraconv_view reads[4] = {coefficients_of(work, last)};
+  const pc_cutoff_axis *inner = &work->cutoff->axes[last->axis];
+  const int parts = inner->even ? 1 : 2;
+  paraconv_view reads[4] = {
+      run_of(lines_of(work, last, SPECTRA, 0), last->axis, 0, inner->kept / parts, 2)};
   double scale = 1;
   for (int axis = 0; axis < 3; axis++) {
     const pc_cutoff_axis *along = &work->cutoff->axes[axis];
     if (!along->period)
       continue;
-    reads[1 + axis] = table_of(work, along->squares, 1, axis, &reads->box);
+    reads[1 + axis] = table_of(work, along->squares, along == inner ? parts : 1, axis, &reads->box);
     scale /= (double)along->period;
   }
   return pc_map_views(&work->tile->lane, &pc_gain_map, &scale, sizeof scale, reads, reads,

@@ -16,8 +16,9 @@ PC_MAP(pc_phase_map, bool, (2, 2), (2)) {
   return 0;
 }
 
-PC_MAP(pc_gain_map, double, (1, 1, 1, 1), (1)) {
-  out[0][0] = in[1][0] + in[2][0] + in[3][0] <= ON_THE_CUTOFF ? in[0][0] * *settings : 0;
+PC_MAP(pc_gain_map, double, (2, 1, 1, 1), (2)) {
+  const bool stays = in[1][0] + in[2][0] + in[3][0] <= ON_THE_CUTOFF;
+  PC_UNROLL for (int part = 0; part < 2; part++) out[0][part] = stays ? in[0][part] * *settings : 0;
   return 0;
 }
 

@@ -15,7 +15,7 @@ extern const pc_map pc_move_map;
 /* Reads a complex number and a phase. Turns it to the real axis, or if its bool is set, back. */
 extern const pc_map pc_phase_map;
 
-/* Reads a coefficient and its squares along the three axes, and scales it by its double or drops
+/* Reads a mode and its squares along the three axes, and scales it by its double or drops
  * it.
  */
 extern const pc_map pc_gain_map;

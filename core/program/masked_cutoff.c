@@ -1,7 +1,6 @@
 /* Second moments under a Spectral Cutoff.
  *
- * Every output rests on all samples along the filtered axes, so their mean is centre enough. A
- * float needs none: its products are exact in the double that the transforms run in. */
+ * Every output rests on all samples along the filtered axes, so their mean is centre enough. */
 #include "program/masked.h"
 #include "program/moments.h"
 
@@ -48,7 +47,7 @@ static paraconv_status add_centre(pc_builder *builder, const pc_weights *weights
   pc_weights *widest = NULL;
   PC_TRY(pc_copy_weights(builder, weights, &widest));
   for (int axis = 0; axis < 3; axis++)
-    widest->cutoff.axes[axis].kept = 1;
+    widest->cutoff.axes[axis].kept = widest->cutoff.axes[axis].even ? 1 : 2; /* one mode */
   *centres = pc_add_filter(builder, widest, values, true);
   return PARACONV_OK;
 }
@@ -60,8 +59,7 @@ paraconv_status pc_add_cutoff_moments(pc_builder *builder, int width, pc_id valu
   const int64_t pairs = components / width * pc_pairs(width);
   const char none = 0;
   pc_id centres = 0;
-  if (!pc_fits_float(builder->options->input_type))
-    PC_TRY(add_centre(builder, weights, values, &centres));
+  PC_TRY(add_centre(builder, weights, values, &centres));
   pc_id first = pc_temporary(builder, PARACONV_FLOAT64, components);
   pc_id second = pc_temporary(builder, PARACONV_FLOAT64, pairs);
   PC_ADD_MAP(builder, *(width == 1 ? &pc_scalar_products_map : &pc_vector_products_map), none,

@@ -91,6 +91,8 @@ class Cutoff(support.TestCase):
     def test_the_stress_does_not_cancel_on_an_offset(self):
         for dtype, offset, rules, order in (
             ("f4", 1e4, ["Periodic"] * 3, 6),
+            ("f4", 1e7, ["Periodic", "Reflect", "Reflect"], 2),
+            ("f8", 1e9, ["Periodic"] * 3, 2),
             ("f8", 1e9, ["Reflect", "Periodic", "Nearest"], 4),
             ("u2", 30000, ["Mirror", "Reflect", "Periodic"], 2),
         ):
