@@ -84,15 +84,13 @@ static bool filter_columns(const sweep *state, int64_t first, int64_t count) {
 
 static bool write_layers(const sweep *state, int64_t first, int64_t count) {
   const pc_convolution *job = state->job;
-  const int64_t *size = job->size, *period = job->fft_size;
   if (!transform_layers(state, first, count, true))
     return false;
-  for (int64_t r = first * state->rows; r < (first + count) * state->rows; r++)
-    for (int64_t z = r / period[1]; z < size[2]; z += period[2])
-      for (int64_t y = r % period[1]; y < size[1]; y += period[1])
-        for (int64_t x = 0; x < size[0]; x += period[0])
-          IN_TYPE(job, unpack, job, (pc_segment){x, y, z, pc_min(period[0], size[0] - x)},
-                  state->data + r * state->pitch);
+  for (int64_t r = first * state->rows; r < (first + count) * state->rows; r++) {
+    const pc_segment at = {0, r % job->fft_size[1], r / job->fft_size[1], job->size[0]};
+    if (at.y < job->size[1])
+      IN_TYPE(job, unpack, job, at, state->data + r * state->pitch);
+  }
   return true;
 }
 
@@ -125,14 +123,12 @@ static paraconv_status run_sweeps(pc_lane *lane, const pc_convolution *job, bool
                  .rows = size[2] > 1 ? size[1] : 1,
                  .pitch = pc_fft_pitch(size) * bytes};
   for (int axis = 0; axis < 3; axis++)
-    state.filled[axis] =
-        pc_min(job->taps[axis].count + (of_weights ? 0 : job->size[axis] - 1), size[axis]);
+    state.filled[axis] = job->taps[axis].count + (of_weights ? 0 : job->size[axis] - 1);
   const int64_t layers = size[state.axis], layer = state.rows * state.pitch;
   PC_TRY(run_sweep(lane, state, read_layers, layers, layer, error));
   PC_TRY(run_sweep(lane, state, filter_columns, layer / (2 * bytes), layers * 2 * bytes, error));
   return of_weights ? PARACONV_OK
-                    : run_sweep(lane, state, write_layers, pc_min(job->size[state.axis], layers),
-                                layer, error);
+                    : run_sweep(lane, state, write_layers, job->size[state.axis], layer, error);
 }
 
 paraconv_status pc_cpu_prepare_fft(pc_lane *lane, const pc_convolution *convolution,

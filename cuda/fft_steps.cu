@@ -51,13 +51,9 @@ template <class T>
 struct Unpack {
   static constexpr int Batch = 4;
   pc_array tile, out;
-  int period[3];
   T gain, least, most;
 
-  __device__ int wrap(int i, int axis) const { return i < period[axis] ? i : i % period[axis]; }
-  __device__ T read(int x, int y, int z, int) const {
-    return value_at<T>(tile, wrap(x, 0), wrap(y, 1), wrap(z, 2), 0) * gain;
-  }
+  __device__ T read(int x, int y, int z, int) const { return value_at<T>(tile, x, y, z, 0) * gain; }
   __device__ int write(int x, int y, int z, int, T sum) const {
     value_at<T>(out, x, y, z, 0) = sum < least ? least : sum > most ? most : sum;
     return 0;
@@ -73,13 +69,9 @@ cudaError_t launch_step(const pc_queue *queue, const pc_convolution &job, pc_fft
   const int64_t *size = job.fft_size, pitch = pc_fft_pitch(size);
   const pc_array tile = rows_of(job.fft_buffers[0], pitch, size[1]);
   if (step == PC_UNPACK)
-    return launch_pointwise(queue, job.size, 1,
-                            Unpack<T>{tile,
-                                      job.out,
-                                      {int(size[0]), int(size[1]), int(size[2])},
-                                      T(job.gain),
-                                      T(job.bounds[0]),
-                                      T(job.bounds[1])});
+    return launch_pointwise(
+        queue, job.size, 1,
+        Unpack<T>{tile, job.out, T(job.gain), T(job.bounds[0]), T(job.bounds[1])});
   if (step == PC_MULTIPLY) {
     const int64_t complex[3] = {pitch / 2, size[1], size[2]};
     return launch_pointwise(queue, complex, 1,

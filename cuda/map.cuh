@@ -2,8 +2,8 @@
 //
 // A thread holds the operands of a few samples, one above the other, in registers. They share each
 // decision on how an operand is read, and their loads are in flight together. Device memory bounds
-// it, or for the widest maps instruction issue, most of which is addresses. So those have a second
-// kernel for near calls: of one group of reals, that fold no index and can count in 32 bits.
+// it, or for the widest maps instruction issue, most of which is addresses and those decisions. So
+// there are further kernels for calls that leave less open.
 #pragma once
 
 #include "pointwise.cuh"
@@ -15,10 +15,16 @@ namespace paraconv {
 
 constexpr int Warp = 32;
 
+enum Kind {
+  Any,
+  Near,  // of one group of reals, that folds no index and can count in 32 bits
+  Floats // that, and only floats, read as they are stored
+};
+
 // Rows past the box repeat its last, and are not written.
-template <int Rows, bool Near>
+template <int Rows, Kind Call>
 struct Samples {
-  using Index = std::conditional_t<Near, int, int64_t>;
+  using Index = std::conditional_t<Call == Any, int64_t, int>;
   int x, y, z, group, rows;
   bool whole_warp; // it lies along one row and within the box
   double *scratch; // the warp's
@@ -107,12 +113,23 @@ __device__ __forceinline__ void read_gradient(const pc_map_call &call, const pc_
 }
 
 // `values(r)` is where row r's values of the operand go.
-template <int Width, int Rows, bool Near, class Values>
+template <int Width, int Rows, Kind Call, class Values>
 __device__ __forceinline__ void read_operand(const pc_map_call &call, const pc_reader &reader,
-                                             const Samples<Rows, Near> &at, Values values) {
-  using Index = typename Samples<Rows, Near>::Index;
+                                             const Samples<Rows, Call> &at, Values values) {
+  using Index = typename Samples<Rows, Call>::Index;
   const pc_array &array = reader.from.array;
-  const bool inside = Near || reader.inside;
+  if constexpr (Call == Floats) {
+    const float *from = static_cast<const float *>(array.data);
+    const int first = int(reader.origin) + at.offset(array, 0);
+#pragma unroll
+    for (int i = 0; i < Rows * Width; i++)
+      values(i / Width)[i % Width] =
+          from ? __ldg(from + (first + at.row(i / Width) * int(array.stride[1])) +
+                       i % Width * array.component_stride)
+               : float(reader.reading == PC_FACTOR);
+    return;
+  }
+  const bool inside = Call != Any || reader.inside;
   const bool unread = !array.data && (inside || reader.reading != PC_ABSENT);
   if (unread || Rows > 1) // for several rows, filling them anyway takes fewer registers
 #pragma unroll
@@ -160,7 +177,7 @@ __device__ __forceinline__ void read_operand(const pc_map_call &call, const pc_r
   };
   if (array.type == PARACONV_FLOAT32)
     read(0.0f);
-  else if (Near)
+  else if (Call != Any)
     read(0.0);
   else
     with_type<double>(array.type, read);
@@ -192,8 +209,8 @@ __device__ __forceinline__ void write_interleaved(const double *values, double *
     __stcs(own - lane * (Width - 1) + i * Warp, traded[i * Warp + lane]);
 }
 
-template <int Width, int Rows, bool Near, class Values>
-__device__ __forceinline__ int write_operand(const pc_writer &writer, const Samples<Rows, Near> &at,
+template <int Width, int Rows, Kind Call, class Values>
+__device__ __forceinline__ int write_operand(const pc_writer &writer, const Samples<Rows, Call> &at,
                                              Values values) {
   const pc_array &to = writer.to;
   if (!to.data || (at.group && !writer.group_stride))
@@ -218,9 +235,9 @@ __device__ __forceinline__ int write_operand(const pc_writer &writer, const Samp
     }
   };
   int flags = 0;
-  if (to.type == PARACONV_FLOAT32)
+  if (Call == Floats || to.type == PARACONV_FLOAT32)
     write(0.0f);
-  else if (Near || to.type == PARACONV_FLOAT64)
+  else if (Call != Any || to.type == PARACONV_FLOAT64)
     write(0.0);
   else
 #pragma unroll
@@ -250,8 +267,8 @@ struct Widths {
   }
 };
 
-template <class Settings, class Reads, class Writes, class Body, int Rows, bool Near>
-__global__ void __launch_bounds__(PointThreads, Near ? 4 : 3)
+template <class Settings, class Reads, class Writes, class Body, int Rows, Kind Call>
+__global__ void __launch_bounds__(PointThreads, Call == Any ? 3 : 4)
     map_samples(const __grid_constant__ pc_block_grid grid,
                 const __grid_constant__ pc_map_call call, const __grid_constant__ Settings settings,
                 const int bits, int32_t *flags) {
@@ -259,11 +276,11 @@ __global__ void __launch_bounds__(PointThreads, Near ? 4 : 3)
   const Block block = this_block(grid);
   const int x = block.x + threadIdx.x, y = block.y + threadIdx.y * Rows;
   const int z = block.z + (block.group & ((1 << layer_bits) - 1));
-  Samples<Rows, Near> at = {
-      x, y, z, Near ? 0 : block.group >> layer_bits, int(call.size[1]) - y, false, nullptr};
+  Samples<Rows, Call> at = {
+      x, y, z, Call != Any ? 0 : block.group >> layer_bits, int(call.size[1]) - y, false, nullptr};
   if (x >= int(call.size[0]) || at.rows <= 0 || z >= int(call.size[2]))
     return;
-  if constexpr (Near && Writes::Most > 1) {
+  if constexpr (Call != Any && Writes::Most > 1) {
     __shared__ double scratch[PointThreads / Warp][Warp * Writes::Most];
     at.whole_warp = blockDim.x % Warp == 0 && (x | (Warp - 1)) < int(call.size[0]);
     at.scratch = scratch[(threadIdx.y * blockDim.x + threadIdx.x) / Warp];
@@ -290,13 +307,25 @@ inline bool is_near(const pc_map_call &call) {
   bool near = call.groups == 1;
   for (int i = 0; i < PC_MOST_READS && call.map->reads[i]; i++) {
     const pc_reader &reader = call.reads[i];
-    near &= reader.inside && fits(reader.from.array, reader.origin, reader.reading != PC_ABSENT);
+    const bool unread = !reader.from.array.data && reader.reading != PC_ABSENT;
+    near &= (reader.inside || unread) &&
+            fits(reader.from.array, reader.origin, reader.reading != PC_ABSENT);
   }
   for (const pc_writer &writer : call.writes)
     near &= fits(writer.to, 0, true);
   for (const pc_axis_rows &along : call.differences)
     near &= along.size <= INT32_MAX / 2;
   return near;
+}
+
+inline bool has_only_floats(const pc_map_call &call) {
+  bool only = true;
+  for (const pc_reader &reader : call.reads)
+    only &=
+        !reader.from.array.data || (reader.from.array.type == PARACONV_FLOAT32 && !reader.marked);
+  for (const pc_writer &writer : call.writes)
+    only &= !writer.to.data || writer.to.type == PARACONV_FLOAT32;
+  return only;
 }
 
 // Blocks go through up to 16 planes before they go on along x, so that the second cache still holds
@@ -311,9 +340,12 @@ inline int layer_bits_of(const pc_map_call &call) {
 
 template <class Settings, class Reads, class Writes, class Body>
 struct Map {
-  static constexpr int Rows = Reads::Total <= 6 ? 4 : 1; // as many as stay in registers
+  static constexpr bool Narrow = Reads::Total <= 6, Sloped = Reads::Most == 9;
 
-  static cudaError_t launch(const pc_queue *queue, const pc_map_call *call, int32_t *flags) {
+  template <Kind Call>
+  static cudaError_t launch_as(const pc_queue *queue, const pc_map_call *call, int32_t *flags) {
+    // As many as stay in registers.
+    constexpr int Rows = Narrow ? 4 : Call == Floats && Reads::Total + Writes::Total <= 13 ? 2 : 1;
     Settings settings;
     __builtin_memcpy(&settings, call->settings, sizeof settings);
     const int width = call->size[1] < Rows * PointThreads / 64
@@ -321,12 +353,17 @@ struct Map {
                           : 64;
     const int height = PointThreads / width;
     const int bits = layer_bits_of(*call);
-    const auto kernel = is_near(*call) ? map_samples<Settings, Reads, Writes, Body, Rows, Rows == 1>
-                                       : map_samples<Settings, Reads, Writes, Body, Rows, false>;
     return paraconv::launch(
-        queue, kernel,
+        queue, map_samples<Settings, Reads, Writes, Body, Rows, Call>,
         pc_cover_with_blocks(call->size, call->groups << bits, width, height * Rows, 1 << bits),
         dim3(width, height), 0, *call, settings, bits, flags);
+  }
+
+  static cudaError_t launch(const pc_queue *queue, const pc_map_call *call, int32_t *flags) {
+    return (!is_near(*call)          ? launch_as<Any>
+            : has_only_floats(*call) ? launch_as < Sloped ? Near : Floats >
+            : launch_as < Narrow     ? Any
+                                     : Near >)(queue, call, flags);
   }
 };
 

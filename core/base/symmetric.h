@@ -61,7 +61,9 @@ PC_INLINE void pc_eigenvalues(const double matrix[6], int dimensions, double val
   const double gain = size > 1e-300 ? 1 / size : 0; /* keeps the cubes in range */
   for (int p = 0; p < 6; p++)
     m[p] = gain * matrix[p];
-  const double trace = m[0] + m[1] + m[2], mean = trace / dimensions;
+  const double trace = m[0] + m[1] + m[2], mean = trace * (dimensions == 3   ? 1.0 / 3
+                                                           : dimensions == 2 ? 0.5
+                                                                             : 1);
   if (dimensions < 3) {
     const double half =
         dimensions < 2 ? 0 : sqrt(fmax(2 * pc_norm_squared(m) - trace * trace, 0.0)) / 2;
@@ -70,7 +72,7 @@ PC_INLINE void pc_eigenvalues(const double matrix[6], int dimensions, double val
   }
   for (int a = 0; a < 3; a++)
     m[a] -= mean;
-  const double radius = sqrt(pc_norm_squared(m) / 6), cube = 2 * radius * radius * radius;
+  const double radius = sqrt(pc_norm_squared(m) * (1.0 / 6)), cube = 2 * radius * radius * radius;
   const double determinant = m[0] * (m[1] * m[2] - m[4] * m[4]) -
                              m[3] * (m[3] * m[2] - m[4] * m[5]) +
                              m[5] * (m[3] * m[4] - m[1] * m[5]);
