@@ -123,7 +123,8 @@ static paraconv_status run_sweeps(pc_lane *lane, const pc_convolution *job, bool
                  .rows = size[2] > 1 ? size[1] : 1,
                  .pitch = pc_fft_pitch(size) * bytes};
   for (int axis = 0; axis < 3; axis++)
-    state.filled[axis] = job->taps[axis].count + (of_weights ? 0 : job->size[axis] - 1);
+    state.filled[axis] =
+        pc_min(job->taps[axis].count + (of_weights ? 0 : job->size[axis] - 1), size[axis]);
   const int64_t layers = size[state.axis], layer = state.rows * state.pitch;
   PC_TRY(run_sweep(lane, state, read_layers, layers, layer, error));
   PC_TRY(run_sweep(lane, state, filter_columns, layer / (2 * bytes), layers * 2 * bytes, error));

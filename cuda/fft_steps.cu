@@ -4,28 +4,47 @@
 namespace paraconv {
 namespace {
 
-// The padded input or the weights, with zeros for NaN and up to the transform's size.
-template <class T>
-struct Pack {
-  static constexpr int Batch = 4;
+struct Packing {
   pc_sampler in;
-  int size[3];
+  int size[3]; // of what is read
   pc_array tile;
-
-  __device__ T read(int x, int y, int z, int) const {
-    if (x >= size[0] || y >= size[1] || z >= size[2])
-      return 0;
-    const pc_image sample = pc_locate(&in, x, y, z);
-    const T value = in.array.type == type_of<T>
-                        ? static_cast<const T *>(in.array.data)[sample.index]
-                        : T(pc_read(&in.array, sample.index));
-    return sample.marks ? PC_PADDED(value, sample.marks, T(in.wall)) : value;
-  }
-  __device__ int write(int x, int y, int z, int, T value) const {
-    value_at<T>(tile, x, y, z, 0) = isnan(value) ? 0 : value;
-    return 0;
-  }
+  Size whole;
 };
+
+constexpr int Packed = 8; // by a thread, along one row
+
+// The padded input or the weights, with zeros for NaN and up to the transform's size. `Typed` says
+// that they are stored as T: then no load waits for the one before.
+template <class T, bool Typed>
+__global__ void __launch_bounds__(PointThreads)
+    pack(const __grid_constant__ pc_block_grid grid, const __grid_constant__ Packing job) {
+  const Block block = this_block(grid);
+  const int first = block.x + threadIdx.x, y = block.y + threadIdx.y;
+  if (y >= job.whole.y)
+    return;
+  const pc_sampler &in = job.in;
+  const int length = y < job.size[1] && block.z < job.size[2] ? job.size[0] : 0;
+  const pc_image row = pc_look_up(&in.map[1], y), plane = pc_look_up(&in.map[2], block.z);
+  const int64_t base = pc_offset(&in.array, 0, row.index, plane.index);
+  T values[Packed] = {};
+  int marks[Packed] = {};
+#pragma unroll
+  for (int i = 0, x = first; i < Packed; i++, x += blockDim.x)
+    if (x < length) {
+      const pc_image at = pc_look_up(&in.map[0], x);
+      const int64_t index = base + at.index * in.array.stride[0];
+      marks[i] = at.marks + row.marks + plane.marks;
+      values[i] = Typed ? __ldg(static_cast<const T *>(in.array.data) + index)
+                        : T(pc_read(&in.array, index));
+    }
+  T *out = &value_at<T>(job.tile, 0, y, block.z, 0);
+#pragma unroll
+  for (int i = 0, x = first; i < Packed; i++, x += blockDim.x) {
+    const T value = PC_PADDED(values[i], marks[i], T(in.wall));
+    if (x < job.whole.x)
+      out[x] = isnan(value) ? 0 : value;
+  }
+}
 
 // By the conjugate, since taps are stored in the order of a correlation.
 template <class T>
@@ -49,7 +68,7 @@ struct Multiply {
 
 template <class T>
 struct Unpack {
-  static constexpr int Batch = 4;
+  static constexpr int Batch = 8;
   pc_array tile, out;
   T gain, least, most;
 
@@ -79,17 +98,23 @@ cudaError_t launch_step(const pc_queue *queue, const pc_convolution &job, pc_fft
                                         rows_of(job.spectrum, pitch / 2, size[1]),
                                         T(1 / double(size[0] * size[1] * size[2]))});
   }
-  Pack<T> pack = {job.in, {}, tile};
+  Packing packing = {job.in, {}, tile, {int(size[0]), int(size[1])}};
   for (int axis = 0; axis < 3; axis++)
-    pack.size[axis] = job.taps[axis].count + (step == PC_PACK_INPUT ? int(job.size[axis]) - 1 : 0);
+    packing.size[axis] =
+        job.taps[axis].count + (step == PC_PACK_INPUT ? int(job.size[axis]) - 1 : 0);
   if (step == PC_PACK_WEIGHTS) {
-    pack.tile.data = job.spectrum;
-    pack.in.array = rows_of(const_cast<void *>(job.taps[0].weights), job.row_pitch, pack.size[1]);
-    pack.in.array.type = type_of<T>;
+    packing.tile.data = job.spectrum;
+    packing.in.array =
+        rows_of(const_cast<void *>(job.taps[0].weights), job.row_pitch, packing.size[1]);
+    packing.in.array.type = type_of<T>;
     for (int axis = 0; axis < 3; axis++)
-      pack.in.map[axis] = {{pack.size[axis], PARACONV_NEAREST, false}, 0, 0, pack.size[axis]};
+      packing.in.map[axis] = {
+          {packing.size[axis], PARACONV_NEAREST, false}, 0, 0, packing.size[axis]};
   }
-  return launch_pointwise(queue, size, 1, pack);
+  const int width = pc_threads_along_x(size, PointThreads);
+  return launch(queue, packing.in.array.type == type_of<T> ? pack<T, true> : pack<T, false>,
+                pc_cover_with_blocks(size, 1, width * Packed, PointThreads / width, 1),
+                dim3(width, PointThreads / width), 0, packing);
 }
 
 } // namespace

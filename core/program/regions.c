@@ -14,9 +14,14 @@ static paraconv_box place(const pc_lattice *lattice, paraconv_box need, unsigned
 }
 
 /* Sums go on across a periodic edge. Under Shared End their images inside the domain would read the
- * last sample in place of the first, and the bits would depend on the tile. */
-static unsigned unfolded_axes(const pc_lattice *lattice, const pc_step *step) {
-  return step->pads | (step->weights ? pc_periodic_axes(lattice) : 0);
+ * last sample in place of the first, and the bits would depend on the tile. Differences read sums
+ * unfolded too, but a loop takes none, and so it stops at one period. */
+static unsigned unfolded_axes(const pc_program *program, const pc_lattice *lattice,
+                              const pc_step *step) {
+  unsigned axes = step->weights ? pc_periodic_axes(lattice) : 0;
+  for (int axis = 0; axis < 3 && program->loop.rounds; axis++)
+    axes &= ~((unsigned)(lattice->edge[axis].rule == PARACONV_PERIODIC) << axis);
+  return step->pads | axes;
 }
 
 /* A stretched axis has taps only for a margin beyond its ends. Past that, readers fold. */
@@ -65,7 +70,8 @@ void pc_find_regions(const pc_program *program, const pc_lattice *lattice, const
       delivers |= program->fields[step->writes[i]].role == PC_OUTPUT;
       region = pc_box_hull(&region, &field[step->writes[i]]);
     }
-    region = delivers ? *box : place(lattice, region, unfolded_axes(lattice, step), placing);
+    region =
+        delivers ? *box : place(lattice, region, unfolded_axes(program, lattice, step), placing);
     if (step->weights)
       keep_to_margin(lattice, &step->weights->stencil, placing, &region);
     regions->step[index] = region;
