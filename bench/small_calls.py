@@ -19,6 +19,11 @@ ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "sobel": (),
     "uniform_filter": (),
 }
+OWN: dict[str, dict[str, Any]] = {
+    "convolve": {"kernel": FIELD[:3, :3]},
+    "gaussian_filter": {"sigma": 1},
+    "uniform_filter": {"kernel": "box", "width": 3},
+}
 
 
 def microseconds(function: Any, *arguments: Any) -> float:
@@ -31,4 +36,7 @@ if __name__ == "__main__":
             microseconds(getattr(m, name), *given) for m in (paraconv.ndimage, scipy.ndimage)
         )
         print(f"ndimage.{name}: {ours:.0f} µs; SciPy {peer:.0f}")
-    print(f"convolve(sigma=1): {microseconds(partial(paraconv.convolve, sigma=1)):.0f} µs")
+    for name, options in OWN.items():
+        ours = microseconds(partial(paraconv.convolve, **options))
+        peer = microseconds(getattr(scipy.ndimage, name), *ARGUMENTS[name])
+        print(f"convolve as {name}: {ours:.0f} µs; SciPy {peer:.0f}")

@@ -37,15 +37,16 @@ def convolve(
     less the first.
     """
     request = Request(field, options)
-    if not (isinstance(kernel, str) and kernel.lower() == "gaussian") and np.any(order):
+    name = kernel.lower() if isinstance(kernel, str) else ""
+    differentiates = order if isinstance(order, int) else np.any(order)
+    if differentiates and name != "gaussian":
         raise c.Error("`order` needs the Gaussian kernel.")
     parts = request.kernel(kernel, derivative_order=order, scale_normalize=scale_normalize)
     outputs = ["result", "residual"][: 1 + residual]
     parts["east_north"] = east_north
     task = request.task("convolve", outputs, parts, last_component_is_alpha=alpha)
     results = request.labelled(request.run(task, out=out))
-    laplacian = isinstance(kernel, str) and "laplac" in kernel.lower()
-    if is_labelled(field) and (laplacian or np.any(order)):
+    if (differentiates or "laplac" in name) and is_labelled(field):
         results["result"].attrs = {}  # its units and range are not the field's
     return tuple(results.values()) if residual else results["result"]
 
