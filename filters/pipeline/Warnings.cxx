@@ -134,7 +134,7 @@ void WarnOfJob(const FilterSpec &spec, const Task &task, const paraconv_report &
                 (spec.Sweeps() ? " are left out of the means." : " are NaN.") + " Widen it.");
   if (job.lost_moments)
     report.Warn(
-        "The variances are too small beside the array's range to be exact on a mesh. Where "
+        "The second moments are too small beside the array's range to be exact on a mesh. Where "
         "regions lie on very different offsets, extract each and filter it alone; else widen "
         "the kernel.");
   if (job.met_negative)

@@ -62,9 +62,9 @@ class KernelOptions(Options, total=False):
 SILENT_FINDINGS = {
     "met_negative": "The negative values are taken as 0. If they are more than noise, add an "
     "offset first.",
-    "lost_moments": "The variances are too small beside the array's range to be exact on a mesh. "
-    "Where regions lie on very different offsets, extract each and filter it alone; else widen "
-    "the kernel.",
+    "lost_moments": "The second moments are too small beside the array's range to be exact on a "
+    "mesh. Where regions lie on very different offsets, extract each and filter it alone; else "
+    "widen the kernel.",
 }
 
 
