@@ -68,7 +68,7 @@ struct Multiply {
 
 template <class T>
 struct Unpack {
-  static constexpr int Batch = 8;
+  static constexpr int Batch = 4;
   pc_array tile, out;
   T gain, least, most;
 
