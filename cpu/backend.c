@@ -126,7 +126,7 @@ static paraconv_status share(pc_backend *backend, int64_t held, pc_share *bytes,
 static paraconv_status allocate(pc_backend *backend, int64_t bytes, void **memory,
                                 paraconv_error *error) {
   (void)backend;
-  *memory = pc_allocate_pages(bytes);
+  *memory = pc_allocate_pages(bytes, PC_BUFFER_ALIGNMENT);
   return *memory ? PARACONV_OK
                  : PC_FAIL(error, PARACONV_OUT_OF_MEMORY,
                            "Out of host memory for %" PRId64 " bytes of tiles.", bytes);

@@ -360,10 +360,10 @@ struct Map {
   }
 
   static cudaError_t launch(const pc_queue *queue, const pc_map_call *call, int32_t *flags) {
+    constexpr Kind OfFloats = Sloped ? Near : Floats, OfReals = Narrow ? Any : Near;
     return (!is_near(*call)          ? launch_as<Any>
-            : has_only_floats(*call) ? launch_as < Sloped ? Near : Floats >
-            : launch_as < Narrow     ? Any
-                                     : Near >)(queue, call, flags);
+            : has_only_floats(*call) ? launch_as<OfFloats>
+                                     : launch_as<OfReals>)(queue, call, flags);
   }
 };
 

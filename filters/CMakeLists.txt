@@ -8,7 +8,7 @@ vtk_module_add_module(ParaConv::Filters CLASSES ${classes} SOURCES ${internals})
 vtk_module_link(ParaConv::Filters PRIVATE $<BUILD_INTERFACE:paraconv>)
 vtk_module_include(ParaConv::Filters
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/algorithms>
-  PRIVATE ${PROJECT_SOURCE_DIR}/core) # for base/box.h and box_tree.h alone
+  PRIVATE ${PROJECT_SOURCE_DIR}/core) # for base/box.h, box_tree.h and pages.h alone
 
 get_target_property(target ParaConv::Filters ALIASED_TARGET)
 paraconv_warnings(${target})

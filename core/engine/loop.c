@@ -11,8 +11,6 @@
 /* Of the budget, what the carried fields may take. */
 static const double MOST_CARRIED = 0.6;
 
-enum { BUFFER_ALIGNMENT = 512 };
-
 /* Both buffers hold the rank's box with its halo. A round reads the first, and writes the second.
  */
 typedef struct carried {
@@ -48,7 +46,7 @@ typedef struct looping {
 } looping;
 
 static int64_t room_for(const paraconv_view *buffer) {
-  return pc_round_up(pc_view_bytes(buffer), BUFFER_ALIGNMENT);
+  return pc_round_up(pc_view_bytes(buffer), PC_BUFFER_ALIGNMENT);
 }
 
 static void lay_out(looping *work) {
@@ -111,7 +109,7 @@ static paraconv_status place_fields(looping *work, paraconv_error *error) {
       return status;
     pc_clear_message(error);
   }
-  block = pc_allocate_pages(bytes);
+  block = pc_allocate_pages(bytes, PC_BUFFER_ALIGNMENT);
   if (!block)
     return PC_NO_MEMORY(error, "the fields between the iterations");
   share_out(work, block, PARACONV_MEMORY_HOST);

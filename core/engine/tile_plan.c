@@ -1,12 +1,11 @@
 /* Cutting a job into tiles that fit a memory budget, and laying out a lane's buffers. */
 #include "engine/tile_plan.h"
 
+#include "base/pages.h"
 #include "base/sums.h"
 #include "base/view.h"
 #include "engine/gather.h"
 #include "program/moments.h"
-
-enum { BUFFER_ALIGNMENT = 512 }; /* what textures ask for */
 
 /* Smaller tiles than this would spend all their time on overhead. */
 static const int64_t LEAST_TILE[3] = {16, 4, 4};
@@ -46,7 +45,7 @@ static int64_t bytes_of(const paraconv_box *box, int64_t components, paraconv_ty
 
 static int64_t place(int64_t *end, int64_t bytes) {
   const int64_t offset = *end;
-  *end += pc_round_up(bytes, BUFFER_ALIGNMENT);
+  *end += pc_round_up(bytes, PC_BUFFER_ALIGNMENT);
   return offset;
 }
 

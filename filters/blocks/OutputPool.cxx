@@ -1,30 +1,23 @@
 #include "blocks/OutputPool.h"
 
+#include "base/pages.h"
 #include "blocks/Failure.h"
 #include "blocks/RangedArray.h"
 
 #include <map>
 #include <mutex>
 
-#include <sys/mman.h>
-
 namespace paraconv {
 namespace {
 
-constexpr size_t HugePage = size_t{2} << 20;
 constexpr size_t CacheLine = 64;
 
 } // namespace
 
 Memory Allocate(size_t bytes) {
-  const bool huge = bytes >= 2 * HugePage;
-  void *address = nullptr;
-  if (posix_memalign(&address, huge ? HugePage : CacheLine, bytes) != 0)
+  void *address = pc_allocate_pages(static_cast<int64_t>(bytes), CacheLine);
+  if (!address)
     throw Failure("Out of host memory for an output array of " + std::to_string(bytes) + " bytes.");
-#ifdef MADV_HUGEPAGE
-  if (huge)
-    madvise(address, bytes, MADV_HUGEPAGE);
-#endif
   return Memory(address);
 }
 
